@@ -2,7 +2,6 @@ import { parse } from 'yaml';
 import { providerOf } from './models.js';
 import { dotted, type Finding, type Path } from './problems.js';
 import { providerNamed } from './providers.js';
-import { isUncheckedSection } from './schema.js';
 import { isSecretName } from './secrets.js';
 
 export type Data = Record<PropertyKey, unknown>;
@@ -45,7 +44,7 @@ export function expand(
   return value.replace(REFERENCE, (reference, escaped: string, name: string, fallback?: string) => {
     if (escaped) return reference.slice(1);
     const found = env[name] || (fallback ?? env[name]);
-    if (found === undefined && !isSecretName(path.at(-1)) && !isUncheckedSection(path[0])) {
+    if (found === undefined && !isSecretName(path.at(-1))) {
       const message = `${dotted(path)} needs the variable ${name}, which is not set. Set it, or write \${${name}:-default}.`;
       findings.push({ severity: 'error', path, message });
     }
