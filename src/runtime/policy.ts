@@ -31,7 +31,7 @@ export interface PolicyRequest {
   preview: Preview;
 }
 
-/** Precedence: a reject rule, the risk of losing data, an interrupt rule, allow rules, then the mode. */
+/** Precedence: a reject rule, the risk of losing data or a tool's demand, an interrupt rule, allow rules, then the mode. */
 export function decide({ mode, rules }: Policy, { agent, tool, preview }: PolicyRequest): Verdict {
   const forCall = rules.filter(
     (rule) =>
@@ -44,6 +44,7 @@ export function decide({ mode, rules }: Policy, { agent, tool, preview }: Policy
   const rejecting = restriction('reject');
   if (rejecting) return { decision: 'reject', reason: `the rule "${describeRule(rejecting)}"` };
   if (preview.risk === 'destructive') return { decision: 'interrupt', reason: 'it can lose data' };
+  if (preview.requiresApproval) return { decision: 'interrupt', reason: 'the tool requires approval' };
   const asking = restriction('interrupt');
   if (asking) return { decision: 'interrupt', reason: `the rule "${describeRule(asking)}"` };
 
@@ -59,7 +60,7 @@ export function decide({ mode, rules }: Policy, { agent, tool, preview }: Policy
 
 /** The narrowest rules that would let this call run unasked; none where no rule could. */
 export function rulesAllowing(tool: string, preview: Preview): Rule[] {
-  if (preview.risk === 'destructive' || preview.opaque) return [];
+  if (preview.risk === 'destructive' || preview.requiresApproval || preview.opaque) return [];
   if (!preview.commands) return [{ tool: preview.tool ?? tool, decision: 'allow' }];
   const prefixes = new Set(preview.commands.map(commandPrefix));
   return prefixes.has('') ? [] : [...prefixes].map((command) => ({ tool, command, decision: 'allow' }));

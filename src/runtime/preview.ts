@@ -11,6 +11,8 @@ export interface Preview {
   /** One line. */
   title: string;
   risk: Risk;
+  /** A person is asked in every mode, whatever the allow rules say. */
+  requiresApproval?: boolean;
   /** The tool that does the work, where the one that was called only passes the call on. Rules apply to both. */
   tool?: string;
   /** The effect in words, shown above the detail. */
