@@ -1,0 +1,42 @@
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { cors } from 'hono/cors';
+import { InputError } from '../../runtime/errors.js';
+import { allowedOrigins, originGuard, type Reach } from './origin.js';
+import { rateLimit } from './rate.js';
+import { Refusal } from './refusal.js';
+
+/** For a request's body and a socket's frame. The longest message fits, at four bytes a character. */
+export const BODY_LIMIT = 8 * 1024 * 1024;
+
+export function clientAddress(c: Context): string {
+  return (c.env as HttpBindings).incoming.socket.remoteAddress ?? '';
+}
+
+/** An app whose every route, upgrades included, is behind the Host and Origin guard and the rate limit. */
+export function guardedApp(settings: Reach & { rate_limit: number }, onFault: (error: Error) => void): Hono {
+  const count = rateLimit(settings.rate_limit);
+  return new Hono({ strict: false })
+    .use(originGuard(settings))
+    .use(cors({ origin: allowedOrigins(settings), exposeHeaders: ['Mcp-Session-Id', 'Retry-After'] }))
+    .use((c, next) => {
+      count(clientAddress(c));
+      return next();
+    })
+    .notFound((c) => c.json({ detail: 'Not Found' }, 404))
+    .onError((error, c) => {
+      if (error instanceof Refusal) return c.json({ detail: error.message }, error.status, error.headers);
+      if (error instanceof InputError) return c.json({ detail: error.message }, 400);
+      onFault(error);
+      return c.json({ detail: 'The server failed. Its log says why.' }, 500);
+    });
+}
+
+/** Goes after the login, so that nothing is read into memory for a stranger. */
+export const limitBody = bodyLimit({
+  maxSize: BODY_LIMIT,
+  onError() {
+    throw new Refusal(413, `The body is over ${BODY_LIMIT / 1024 / 1024} MiB. Send less.`);
+  },
+});
