@@ -8,7 +8,7 @@ import { type RunOptions, StageError } from './stage.js';
 
 const WRONG_PASSWORD = '28P01';
 export const NO_SUCH_DATABASE = '3D000';
-const NO_SUCH_TABLE = '42P01';
+export const NO_SUCH_TABLE = '42P01';
 
 /** A connection to the project's PostgreSQL, which the caller ends. */
 export function connectDatabase(project: Project): Promise<pg.Client> {
@@ -68,17 +68,20 @@ async function query<Row extends pg.QueryResultRow>(env: Env, sql: string): Prom
   }
 }
 
-async function connect(env: Env): Promise<pg.Client> {
+export function connectionOf(env: Env): pg.ClientConfig {
   const sslMode = env.PGSSLMODE ?? 'disable';
-  const client = new pg.Client({
+  return {
     host: env.DEFAULT_DATABASE_HOST,
     port: Number(env.DEFAULT_DATABASE_PORT || 5432),
     database: env.DEFAULT_DATABASE_NAME,
     user: env.DEFAULT_DATABASE_USER,
     password: env.DEFAULT_DATABASE_PASSWORD,
     ssl: sslMode === 'disable' ? undefined : { rejectUnauthorized: sslMode !== 'no-verify' },
-    connectionTimeoutMillis: 10_000,
-  });
+  };
+}
+
+async function connect(env: Env): Promise<pg.Client> {
+  const client = new pg.Client({ ...connectionOf(env), connectionTimeoutMillis: 10_000 });
   // A server that goes away fails the next query; unheard, this event would end Armature.
   client.on('error', () => {});
   await client.connect();
