@@ -7,7 +7,7 @@ import {
   type StoredEvent,
 } from './events.js';
 import { applyEvent, emptyState, type SessionState, waitingApprovals } from './state.js';
-import type { JournalStore, SessionSummary } from './store.js';
+import { DamagedSessionError, type JournalStore, type SessionSummary } from './store.js';
 
 export type Listener = (event: SessionEvent) => void;
 
@@ -24,6 +24,8 @@ export class Journal {
   state: SessionState;
   private seq = 0;
   private announcedSeq = 0;
+  private isConversation = false;
+  private lastRead: Promise<unknown> = Promise.resolve();
   private lastWrite: Promise<void> = Promise.resolve();
   private readonly listeners = new Set<Listener>();
 
@@ -31,6 +33,7 @@ export class Journal {
     readonly sessionId: string,
     private readonly store: JournalStore,
     folder: string,
+    public owner: string | undefined = undefined,
   ) {
     this.state = emptyState(folder);
   }
@@ -45,23 +48,10 @@ export class Journal {
   }
 
   /** Reads what is in the store and not yet here: everything at first, later what another process added. */
-  async catchUp(): Promise<void> {
-    await this.lastWrite.catch(() => {
-      // A failed write left the state ahead of the store, so it is read afresh.
-      this.state = emptyState(this.state.folder);
-      this.seq = 0;
-      this.lastWrite = Promise.resolve();
-    });
-    for (const event of await this.store.read(this.sessionId, this.seq)) {
-      if (event.type === 'session_started' && event.version > JOURNAL_VERSION) {
-        throw new InputError(
-          `Session ${this.sessionId} was written by a newer Armature. Upgrade to open it.`,
-        );
-      }
-      applyEvent(this.state, event);
-      this.seq = event.seq;
-      if (event.seq > this.announcedSeq) this.announce(event);
-    }
+  catchUp(): Promise<void> {
+    const read = this.lastRead.then(() => this.readOn());
+    this.lastRead = Promise.allSettled([read]);
+    return read;
   }
 
   /**
@@ -72,7 +62,7 @@ export class Journal {
     const { sessionId } = this;
     const at = Date.now();
     const stored = events.map((event): StoredEvent => {
-      applyEvent(this.state, event);
+      this.apply(event);
       return { ...event, sessionId, seq: ++this.seq, at };
     });
     const summary = events.some(({ type }) => CHANGES_SUMMARY.has(type)) ? this.summary(at) : undefined;
@@ -95,6 +85,42 @@ export class Journal {
     return this.store.getBlob(this.sessionId, key);
   }
 
+  private async readOn(): Promise<void> {
+    await this.lastWrite.catch(() => {
+      // A failed write left the state ahead of the store, so it is read afresh.
+      this.state = emptyState(this.state.folder);
+      this.seq = 0;
+      this.lastWrite = Promise.resolve();
+    });
+    for (const event of await this.store.read(this.sessionId, this.seq)) {
+      if (event.seq <= this.seq) continue;
+      if (event.type === 'session_started') this.admit(event);
+      try {
+        if (event.seq !== this.seq + 1) throw new Error('The event is missing.');
+        this.apply(event);
+      } catch (error) {
+        throw new DamagedSessionError(this.sessionId, this.seq + 1, error);
+      }
+      this.seq = event.seq;
+      if (event.seq > this.announcedSeq) this.announce(event);
+    }
+  }
+
+  private admit({ version, owner }: { version: number; owner?: string }): void {
+    if (version > JOURNAL_VERSION) {
+      throw new InputError(`Session ${this.sessionId} was written by a newer Armature. Upgrade to open it.`);
+    }
+    if (this.owner !== undefined && this.owner !== owner) {
+      throw new InputError(`The session id ${this.sessionId} is taken. Choose another.`);
+    }
+  }
+
+  private apply(event: JournalEvent): void {
+    applyEvent(this.state, event);
+    if (event.type === 'session_started') this.owner = event.owner;
+    if (event.type === 'turn_started' && !event.call) this.isConversation = true;
+  }
+
   private announce(event: SessionEvent): void {
     if ('seq' in event) this.announcedSeq = event.seq;
     for (const listener of this.listeners) listener(event);
@@ -107,6 +133,8 @@ export class Journal {
       id: this.sessionId,
       title,
       folder,
+      ...(this.owner !== undefined && { owner: this.owner }),
+      isConversation: this.isConversation,
       status: turn ? open : (lastOutcome?.status ?? open),
       updatedAt,
     };

@@ -1,22 +1,21 @@
-import { randomBytes } from 'node:crypto';
 import { Afterwork } from './afterwork.js';
 import type { Agent } from './agent.js';
 import { Budget } from './budget.js';
+import { closingEvents } from './closing.js';
 import { InputError } from './errors.js';
 import {
   type Answer,
   type Approval,
   type DirectCall,
   JOURNAL_VERSION,
-  type JournalEvent,
   type Outcome,
   type TurnOpening,
 } from './events.js';
 import { Journal, type Listener } from './journal.js';
 import { advanceRun, INTERRUPTED } from './loop.js';
 import { parseArgs, toolCalled } from './pipeline.js';
-import { describeStep } from './plan-report.js';
-import { type SessionState, type TurnState, waitingApprovals } from './state.js';
+import { type SessionState, waitingApprovals } from './state.js';
+import { checkedSessionId, newSessionId } from './store.js';
 import { WAITING } from './tool.js';
 import type { Runtime, TurnContext } from './turn.js';
 
@@ -24,6 +23,13 @@ export type TurnResult = Outcome | { status: 'waiting'; approvals: Approval[] };
 
 /** The longest message that is accepted, in characters. */
 export const MESSAGE_LIMIT = 2_000_000;
+
+export interface SessionOptions {
+  /** Made up unless given. The id of a stored session continues that one, if it has this `owner`. */
+  id?: string | undefined;
+  /** Whose it is, where several people share a store. */
+  owner?: string | undefined;
+}
 
 /** What a command records before the loop takes over. */
 type Opening = (controller: AbortController) => Promise<void>;
@@ -49,17 +55,19 @@ export class Session {
   }
 
   /** Nothing is stored until the first message. */
-  static create(runtime: Runtime, folder: string, listener?: Listener): Session {
-    return Session.over(
-      runtime,
-      new Journal(randomBytes(6).toString('hex'), runtime.store, folder),
-      listener,
-    );
+  static create(
+    runtime: Runtime,
+    folder: string,
+    listener?: Listener,
+    options: SessionOptions = {},
+  ): Session {
+    const id = checkedSessionId(options.id ?? newSessionId());
+    return Session.over(runtime, new Journal(id, runtime.store, folder, options.owner), listener);
   }
 
   /** The listener first hears the stored events. */
   static async open(runtime: Runtime, id: string, listener?: Listener): Promise<Session> {
-    const session = Session.over(runtime, new Journal(id, runtime.store, ''), listener);
+    const session = Session.over(runtime, new Journal(checkedSessionId(id), runtime.store, ''), listener);
     await session.journal.catchUp();
     if (session.journal.isEmpty) throw new InputError(`There is no session ${id}.`);
     return session;
@@ -72,6 +80,10 @@ export class Session {
 
   get id(): string {
     return this.journal.sessionId;
+  }
+
+  get owner(): string | undefined {
+    return this.journal.owner;
   }
 
   get state(): Readonly<SessionState> {
@@ -88,6 +100,11 @@ export class Session {
 
   subscribe(listener: Listener): () => void {
     return this.journal.subscribe(listener);
+  }
+
+  /** Catches up with what another process has stored. Listeners hear each new event once. */
+  async refresh(): Promise<void> {
+    if (!this.work) await this.journal.catchUp();
   }
 
   /**
@@ -181,15 +198,18 @@ export class Session {
     return this.afterwork.settle(milliseconds);
   }
 
-  private openTurn(opening: TurnOpening): Promise<void> {
+  private async openTurn(opening: TurnOpening): Promise<void> {
+    const { isEmpty, owner } = this.journal;
+    const warnings = (isEmpty && (await this.runtime.store.warnings?.())) || [];
     const { folder, turn, counts } = this.state;
     const events = turn ? closingEvents(turn, INTERRUPTED) : [];
-    if (this.journal.isEmpty) events.push({ type: 'session_started', version: JOURNAL_VERSION, folder });
-    return this.journal.append(...events, {
-      type: 'turn_started',
-      runId: `t${counts.turns + 1}`,
-      ...opening,
-    });
+    const whose = owner === undefined ? {} : { owner };
+    if (isEmpty) events.push({ type: 'session_started', version: JOURNAL_VERSION, folder, ...whose });
+    await this.journal.append(
+      ...events,
+      { type: 'turn_started', runId: `t${counts.turns + 1}`, ...opening },
+      ...warnings.map((text) => ({ type: 'warning', text }) as const),
+    );
   }
 
   private start(begin: Opening): Promise<TurnResult> {
@@ -205,7 +225,7 @@ export class Session {
 
   private async claimed(controller: AbortController, begin: Opening): Promise<TurnResult> {
     await this.afterwork.writing;
-    const release = await this.runtime.store.claim(this.id);
+    const release = await this.runtime.store.claim(this.id, () => controller.abort());
     try {
       await this.journal.catchUp();
       await begin(controller);
@@ -260,26 +280,6 @@ export class Session {
     this.answered.resolve();
     this.answered = signalOnce();
   }
-}
-
-/** Gives every open call its one result and every step its end, so that the history stays valid for any provider. */
-function closingEvents({ openCalls, plans }: TurnState, outcome: Outcome): JournalEvent[] {
-  const calls = [...openCalls.values()].reverse().map(({ call, started }): JournalEvent => {
-    const ofSteps = plans
-      .get(call.id)
-      ?.map((step) => describeStep(step))
-      .join('\n');
-    const text = started
-      ? `Interrupted after it started${ofSteps ? `.\n${ofSteps}` : ': its outcome is unknown.'}`
-      : 'Interrupted: it was not run.';
-    return { type: 'tool_finished', callId: call.id, tool: call.name, status: 'cancelled', text };
-  });
-  const steps = [...plans].flatMap(([callId, plan]) =>
-    plan
-      .filter((step) => !step.outcome)
-      .map(({ id }): JournalEvent => ({ type: 'step_finished', callId, stepId: id, outcome: INTERRUPTED })),
-  );
-  return [...steps, ...calls, { type: 'turn_finished', outcome }];
 }
 
 function agentNamed(agents: readonly Agent[], name: string): Agent {

@@ -1,31 +1,37 @@
 import { InputError, messageOf } from '../runtime/errors.js';
 import type { StoredEvent } from '../runtime/events.js';
-import type { JournalStore, SessionSummary } from '../runtime/store.js';
-import { isAlive, type ProcessId, thisProcess } from './process-id.js';
+import { DamagedSessionError, type JournalStore, type SessionSummary } from '../runtime/store.js';
+import { held, refuseIfHeld } from './local-claims.js';
+import { type ProcessId, thisProcess } from './process-id.js';
+import { decodeEvent, encodeEvent, mustOutlastPowerCut, outOfSequence } from './shared.js';
 import { openDatabase } from './sqlite-file.js';
 
+// Events keep their rowid: without one, each row of over a kilobyte would take a page to itself.
 const MIGRATIONS = [
   `CREATE TABLE sessions (
-     id TEXT PRIMARY KEY, title TEXT NOT NULL, folder TEXT NOT NULL, status TEXT NOT NULL, updated_at INTEGER NOT NULL
+     id TEXT PRIMARY KEY, title TEXT NOT NULL, folder TEXT NOT NULL, owner TEXT, is_conversation INTEGER NOT NULL,
+     status TEXT NOT NULL, updated_at INTEGER NOT NULL
    ) WITHOUT ROWID;
    CREATE INDEX sessions_by_time ON sessions (updated_at);
-   CREATE TABLE events (
-     session_id TEXT NOT NULL, seq INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL,
-     PRIMARY KEY (session_id, seq)
-   ) WITHOUT ROWID;
+   CREATE TABLE events (session_id TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session_id, seq));
    CREATE TABLE blobs (session_id TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session_id, key));
    CREATE TABLE claims (session_id TEXT PRIMARY KEY, pid INTEGER NOT NULL, booted_at INTEGER NOT NULL) WITHOUT ROWID;`,
 ];
 
-/** The claims of this process. In a container, a stored one with the same id may be from an earlier process. */
-const held = new Set<string>();
+const SUMMARIES =
+  'SELECT id, title, folder, owner, is_conversation AS isConversation, status, updated_at AS updatedAt FROM sessions';
+
+type SummaryRow = Omit<SessionSummary, 'owner' | 'isConversation'> & {
+  owner: string | null;
+  isConversation: number;
+};
 
 export function openSqliteStore(file: string): JournalStore {
   const explained = <T>(action: () => T): T => {
     try {
       return action();
     } catch (error) {
-      if (error instanceof InputError) throw error;
+      if (error instanceof InputError || error instanceof DamagedSessionError) throw error;
       throw new Error(
         `The session store ${file} failed: ${messageOf(error)}. Check that its disk has room and that the file is writable and whole.`,
         { cause: error },
@@ -33,64 +39,96 @@ export function openSqliteStore(file: string): JournalStore {
     }
   };
   const db = explained(() => openDatabase(file, MIGRATIONS));
+  // Always on, since a rewritten row would otherwise leave a copy that no later delete finds.
+  db.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL');
+  const synced = (write: () => void): void => {
+    db.exec('PRAGMA synchronous = FULL');
+    try {
+      write();
+    } finally {
+      db.exec('PRAGMA synchronous = NORMAL');
+    }
+  };
 
-  const insertEvent = db.prepare('INSERT INTO events VALUES (?, ?, ?, ?)');
-  const saveSummary = db.prepare('REPLACE INTO sessions VALUES (@id, @title, @folder, @status, @updatedAt)');
+  const insertEvent = db.prepare('INSERT INTO events VALUES (?, ?, ?)');
+  const selectLastSeq = db
+    .prepare<[string], number | null>('SELECT max(seq) FROM events WHERE session_id = ?')
+    .pluck();
   const selectEvents = db
-    .prepare<[string, number], [number, number, string]>(
-      'SELECT seq, at, body FROM events WHERE session_id = ? AND seq > ? ORDER BY seq',
+    .prepare<[string, number], [number, string]>(
+      'SELECT seq, body FROM events WHERE session_id = ? AND seq > ? ORDER BY seq',
     )
     .raw();
-  const selectSummaries = db.prepare<object, SessionSummary>(
-    `SELECT id, title, folder, status, updated_at AS updatedAt FROM sessions
-     WHERE substr(id, 1, length(@idPrefix)) = @idPrefix AND folder = coalesce(@folder, folder)
+  const saveSummary = db.prepare(
+    'REPLACE INTO sessions VALUES (@id, @title, @folder, @owner, @isConversation, @status, @updatedAt)',
+  );
+  const selectSummary = db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE id = ?`);
+  const selectSummaries = db.prepare<object, SummaryRow>(
+    `${SUMMARIES} WHERE substr(id, 1, length(@idPrefix)) = @idPrefix AND folder = coalesce(@folder, folder)
+     AND owner IS coalesce(@owner, owner) AND (NOT @resumable OR is_conversation OR status = 'waiting')
      ORDER BY updated_at DESC LIMIT @limit`,
   );
   const saveBlob = db.prepare('REPLACE INTO blobs VALUES (?, ?, ?)');
   const selectBlob = db
     .prepare<[string, string], string>('SELECT body FROM blobs WHERE session_id = ? AND key = ?')
     .pluck();
+  const selectBlobKeys = db.prepare<[string], string>('SELECT key FROM blobs WHERE session_id = ?').pluck();
   const selectClaim = db.prepare<[string], ProcessId>(
     'SELECT pid, booted_at AS bootedAt FROM claims WHERE session_id = ?',
   );
   const saveClaim = db.prepare('REPLACE INTO claims VALUES (?, @pid, @bootedAt)');
   const deleteClaim = db.prepare('DELETE FROM claims WHERE session_id = ?');
 
-  const append = db.transaction((events: readonly StoredEvent[], summary: SessionSummary | undefined) => {
-    for (const { sessionId, seq, at, ...body } of events)
-      insertEvent.run(sessionId, seq, at, JSON.stringify(body));
-    if (summary) saveSummary.run(summary);
+  const append = db.transaction((id: string, events: readonly StoredEvent[], summary?: SessionSummary) => {
+    const lastSeq = selectLastSeq.get(id) ?? 0;
+    if (events[0] && events[0].seq !== lastSeq + 1) throw outOfSequence(id, lastSeq);
+    for (const event of events) insertEvent.run(id, event.seq, encodeEvent(event));
+    if (summary) saveSummary.run({ owner: null, ...summary, isConversation: Number(summary.isConversation) });
   });
-  const claim = db.transaction((sessionId: string) => {
-    const holder = selectClaim.get(sessionId);
-    if (holder && (holder.pid === process.pid ? held.has(file + sessionId) : isAlive(holder))) {
-      throw new InputError(
-        `Session ${sessionId} is at work in process ${holder.pid}. Wait for it, or stop it there.`,
-      );
-    }
-    saveClaim.run(sessionId, thisProcess());
+  const claim = db.transaction((id: string) => {
+    refuseIfHeld(id, file + id, selectClaim.get(id));
+    saveClaim.run(id, thisProcess());
+  });
+  const erase = db.transaction((id: string) => {
+    refuseIfHeld(id, file + id, selectClaim.get(id));
+    db.prepare('DELETE FROM sessions WHERE id = ?').run(id);
+    for (const table of ['events', 'blobs', 'claims'])
+      db.prepare(`DELETE FROM ${table} WHERE session_id = ?`).run(id);
   });
 
   return {
-    append: async (_, events, summary) => explained(() => append.immediate(events, summary)),
-    read: async (sessionId, afterSeq) =>
+    async append(id, events, summary) {
+      const write = (): void => append.immediate(id, events, summary);
+      explained(events.some(mustOutlastPowerCut) ? () => synced(write) : write);
+    },
+    read: async (id, afterSeq) =>
+      explained(() => selectEvents.all(id, afterSeq).map(([seq, body]) => decodeEvent(id, seq, body))),
+    summary: async (id) => explained(() => selectSummary.all(id).map(summaryOf)[0]),
+    list: async ({ idPrefix = '', folder = null, owner = null, resumable = false, limit }) =>
       explained(() =>
-        selectEvents
-          .all(sessionId, afterSeq)
-          .map(([seq, at, body]) => Object.assign(JSON.parse(body), { sessionId, seq, at }) as StoredEvent),
+        selectSummaries.all({ idPrefix, folder, owner, resumable: Number(resumable), limit }).map(summaryOf),
       ),
-    list: async ({ idPrefix = '', folder = null, limit }) =>
-      explained(() => selectSummaries.all({ idPrefix, folder, limit })),
-    putBlob: async (sessionId, key, text) => void explained(() => saveBlob.run(sessionId, key, text)),
-    getBlob: async (sessionId, key) => explained(() => selectBlob.get(sessionId, key)),
-    async claim(sessionId) {
-      explained(() => claim.immediate(sessionId));
-      held.add(file + sessionId);
+    putBlob: async (id, key, text) => void explained(() => saveBlob.run(id, key, text)),
+    getBlob: async (id, key) => explained(() => selectBlob.get(id, key)),
+    blobKeys: async (id) => explained(() => selectBlobKeys.all(id)),
+    async claim(id) {
+      explained(() => claim.immediate(id));
+      held.add(file + id);
       return async () => {
-        held.delete(file + sessionId);
-        explained(() => deleteClaim.run(sessionId));
+        held.delete(file + id);
+        explained(() => deleteClaim.run(id));
       };
     },
+    delete: async (id) =>
+      explained(() => {
+        synced(() => erase.immediate(id));
+        // The log still holds the pages as they were.
+        db.pragma('wal_checkpoint(TRUNCATE)');
+      }),
     close: async () => void db.close(),
   };
+}
+
+function summaryOf({ owner, ...row }: SummaryRow): SessionSummary {
+  return { ...row, ...(owner !== null && { owner }), isConversation: row.isConversation === 1 };
 }

@@ -19,7 +19,7 @@ const event = (sessionId, seq) => ({ type: 'warning', text: `naïve 🙂 ${seq}`
 it('appends all or nothing, and refuses a taken sequence number', async () => {
   const { store } = opened();
   await store.append('s', [event('s', 1), event('s', 2)]);
-  await expect(store.append('s', [event('s', 3), event('s', 2)])).rejects.toThrow('UNIQUE');
+  await expect(store.append('s', [event('s', 2), event('s', 3)])).rejects.toThrow('at work');
   expect(await store.read('s', 1)).toEqual([event('s', 2)]);
 });
 
@@ -30,7 +30,14 @@ it('lists sessions newest first, by folder or the start of an id', async () => {
     ['ab2', '/y', 3],
     ['cd3', '/x', 2],
   ]) {
-    await store.append(id, [event(id, 1)], { id, folder, updatedAt, title: id, status: 'done' });
+    await store.append(id, [event(id, 1)], {
+      id,
+      folder,
+      updatedAt,
+      title: id,
+      status: 'done',
+      isConversation: true,
+    });
   }
   const ids = async (filter) => (await store.list({ limit: 9, ...filter })).map(({ id }) => id);
   expect(await ids({})).toEqual(['ab2', 'cd3', 'ab1']);

@@ -1,3 +1,5 @@
 import * as z from 'zod';
 
 export const storeSchema = z.looseObject({});
+
+export type StoreSettings = z.output<typeof storeSchema>;

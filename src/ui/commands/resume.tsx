@@ -21,7 +21,7 @@ export const resume: Command = {
     if (argument) return switchTo({ id: argument });
     const { id, state } = conversation.session;
     const isHere = ({ folder }: SessionSummary): boolean => folder === state.folder;
-    const options = (await app.listSessions({ limit: MOST_SESSIONS }))
+    const options = (await app.listSessions({ resumable: true, limit: MOST_SESSIONS }))
       .filter((session) => session.id !== id)
       .sort((a, b) => Number(isHere(b)) - Number(isHere(a)))
       .map((session) => optionFor(session, isHere(session)));
