@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Document } from 'yaml';
 import { type LoadedSettings, loadSettings } from '../config/load.js';
@@ -13,15 +13,13 @@ import { InputError } from '../runtime/errors.js';
 import type { Listener } from '../runtime/journal.js';
 import type { Mode, Rule } from '../runtime/policy.js';
 import { Services } from '../runtime/services.js';
-import { Session } from '../runtime/session.js';
-import type { SessionSummary } from '../runtime/store.js';
+import { Session, type SessionOptions } from '../runtime/session.js';
+import { findSession, type JournalStore, type SessionFilter, type SessionSummary } from '../runtime/store.js';
 import type { Runtime } from '../runtime/turn.js';
 import { findProject } from '../solidx/project.js';
-import { openSqliteStore } from '../stores/sqlite.js';
+import { storeFor } from '../stores/index.js';
 import { Memory } from './memory.js';
 import { createRedactor } from './redact.js';
-
-const SESSIONS_SEARCHED = 50;
 
 export interface AppOptions {
   cwd?: string;
@@ -60,7 +58,7 @@ export class App {
     const { settings, env } = this.wiring.loaded;
     this.folder = workingFolder(resolve(options.cwd ?? '.', settings.environment.cwd ?? '.'), env);
     this.runtime = {
-      store: openSqliteStore(join(armatureHome(options.env), 'sessions.db')),
+      store: storeFor(settings.store, armatureHome(options.env)),
       agents: () => this.wiring.team(),
       modelFor: async (agent) => (await this.wiring.models()).forAgent(agent),
       memory: this.memory,
@@ -76,6 +74,10 @@ export class App {
 
   get settings(): Settings {
     return this.wiring.loaded.settings;
+  }
+
+  get store(): JournalStore {
+    return this.runtime.store;
   }
 
   get mcp(): McpServers {
@@ -130,32 +132,27 @@ export class App {
     return this.wiring.redact(text, folder);
   }
 
-  newSession(listener?: Listener, folder = this.folder): Session {
-    return Session.create(this.runtime, folder, listener);
+  newSession(listener?: Listener, folder = this.folder, options?: SessionOptions): Session {
+    return Session.create(this.runtime, folder, listener, options);
   }
 
   /** Takes an id or an unambiguous start of one. The listener first hears the stored events. */
   async openSession(id: string, listener?: Listener): Promise<Session> {
-    const [found, other] = id === '' ? [] : await this.runtime.store.list({ idPrefix: id, limit: 2 });
-    if (!found) throw new InputError(`There is no session "${id}". "armature sessions" lists them.`);
-    if (other) throw new InputError(`More than one session starts with "${id}". Give more of its id.`);
+    const found = await findSession(this.store, id);
     return Session.open(this.runtime, found.id, listener);
   }
 
   /** Newest first. */
-  listSessions(filter: { folder?: string; limit: number }): Promise<SessionSummary[]> {
+  listSessions(filter: SessionFilter): Promise<SessionSummary[]> {
     return this.runtime.store.list(filter);
   }
 
   /** A command such as `apply` leaves a session too, which must not hide the conversation before it. */
   async latestSessionId(): Promise<string> {
-    const sessions = await this.listSessions({ folder: this.folder, limit: SESSIONS_SEARCHED });
-    for (const { id, status } of sessions) {
-      if (status === 'waiting') return id;
-      const events = await this.runtime.store.read(id, 0);
-      if (events.some((event) => event.type === 'turn_started' && !event.call)) return id;
+    for (const resumable of [true, false]) {
+      const [latest] = await this.listSessions({ folder: this.folder, resumable, limit: 1 });
+      if (latest) return latest.id;
     }
-    if (sessions[0]) return sessions[0].id;
     throw new InputError(
       `There is no session to continue in ${this.folder}. "armature sessions" lists them all.`,
     );

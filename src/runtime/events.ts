@@ -76,7 +76,7 @@ export interface TurnOpening {
 
 /** What the journal keeps. Everything that Armature knows about a session is read from these. */
 export type JournalEvent =
-  | { type: 'session_started'; version: number; folder: string }
+  | { type: 'session_started'; version: number; folder: string; owner?: string }
   | { type: 'folder_changed'; folder: string }
   | ({ type: 'turn_started'; runId: string } & TurnOpening)
   | { type: 'turn_finished'; outcome: Outcome }
