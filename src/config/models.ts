@@ -11,7 +11,7 @@ export function modelFor({ models }: Settings, agent: string): ModelSettings {
   return layers.reduce<ModelSettings>((base, layer) => (layer ? inherit(base, layer) : base), {});
 }
 
-/** A key belongs to one server, a server to one provider, and a price to one model. */
+/** A key belongs to one server, a server to one provider, and a price or a size to one model. */
 export function inherit(base: ModelSettings, layer: ModelSettings): ModelSettings {
   const provider = providerOf(layer, base);
   const sameProvider = !base.provider || provider === base.provider;
@@ -26,7 +26,7 @@ export function inherit(base: ModelSettings, layer: ModelSettings): ModelSetting
   if (layer.name && !isGateway(merged) && prefixOf(layer.name) === provider) {
     merged.name = layer.name.replace(/^\w+\//, '');
   }
-  if (merged.name !== base.name) merged.price = layer.price;
+  if (merged.name !== base.name) Object.assign(merged, { price: layer.price, small: layer.small });
   return merged;
 }
 

@@ -37,8 +37,8 @@ export function setDefaultModel(document: Document, before: ModelSettings, model
   if (!isMap(document.getIn(path))) document.setIn(path, new YAMLMap());
   const section = document.getIn(path) as YAMLMap;
   const stale = sameServer
-    ? ['price'].filter(() => before.name !== model.name)
-    : ['base_url', 'api_key', 'context_length', 'max_output_tokens', 'price'];
+    ? ['price', 'small'].filter(() => before.name !== model.name)
+    : ['base_url', 'api_key', 'context_length', 'max_output_tokens', 'price', 'small'];
   const comments = stale
     .filter((key) => section.has(key))
     .map((key) => ` ${key}: ${JSON.stringify(section.get(key))}`);

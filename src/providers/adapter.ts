@@ -59,6 +59,8 @@ export interface Attempt extends Omit<GenerateOptions, 'signal'> {
 export interface Adapter {
   name: string;
   contextLength?: number;
+  /** By what its server says of it. */
+  small?: boolean;
   /** The model runs on the user's own hardware. */
   free?: boolean;
   send(prompt: Prompt, attempt: Attempt): Promise<Answer>;

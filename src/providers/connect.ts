@@ -16,6 +16,7 @@ export async function connect(requested: Target): Promise<Model> {
   return {
     id: `${provider}/${name}`,
     contextLength: adapter.contextLength ?? target.context_length ?? listedContextLength(target),
+    small: target.small ?? adapter.small ?? false,
     async generate(request, { signal, ...listeners }): Promise<ModelReply> {
       const { prompt, seal } = preparePrompt(request, { provider, model: name });
       const answer = await exchange(target, signal, (fetch) => adapter.send(prompt, { ...listeners, fetch }));

@@ -82,12 +82,16 @@ export interface GenerateOptions {
   signal: AbortSignal;
   onText(delta: string): void;
   onWarning(text: string): void;
+  /** What a slow model is busy with before it writes, such as loading. Each replaces the last. */
+  onStatus?(text: string): void;
 }
 
 export interface Model {
   /** `provider/name`, as shown to the user. */
   readonly id: string;
   readonly contextLength?: number;
+  /** It has few parameters or a short window, and does better with shorter prompts and fewer tools. */
+  readonly small?: boolean;
   /** Makes one attempt. The runtime owns retries, so that every wait is visible and can be cancelled. */
   generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply>;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { PROVIDER_NAMES, providerNamed } from '../providers.js';
-import { address, count, dollars, fromText, seconds, text } from '../values.js';
+import { address, count, dollars, flag, fromText, seconds, text } from '../values.js';
 
 export const modelSchema = z.strictObject({
   provider: fromText((word) => providerNamed(word) ?? word, z.enum(PROVIDER_NAMES)).optional(),
@@ -10,6 +10,8 @@ export const modelSchema = z.strictObject({
   context_length: count.optional().describe('The context window, in tokens.'),
   max_output_tokens: count.optional().describe('The longest reply, in tokens.'),
   timeout: seconds.optional().describe('Seconds of silence from the model after which a call fails.'),
+  small: flag.optional().describe('Use the shorter prompts and fewer tools that suit a small model.'),
+  threads: count.optional().describe('CPU threads for a model that runs on this machine.'),
   price: z
     .strictObject({
       input: dollars,
