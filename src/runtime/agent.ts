@@ -33,7 +33,10 @@ export function toolSpecs(agent: Agent): ToolSpec[] {
 }
 
 function toSpec({ name, description, schema, parameters: shown }: Tool): ToolSpec {
-  if (shown) return { name, description, parameters: shown };
+  return { name, description, parameters: shown ?? parametersOf(schema) };
+}
+
+export function parametersOf(schema: z.ZodType): Record<string, unknown> {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
-  return { name, description, parameters };
+  return parameters;
 }

@@ -25,6 +25,17 @@ export interface PlanStep {
   agent: string;
   task: string;
   needs: string[];
+  /** The task in full, for a role of a workflow, whose `task` is only its name. */
+  prompt?: string | undefined;
+}
+
+/** All that one visit to a node of a graph adds to the journal. */
+export interface NodeResult {
+  node: string;
+  /** The keys of the state that it wrote. */
+  update: Record<string, Json>;
+  /** What its router chose. */
+  next?: string[];
 }
 
 export interface Approval {
@@ -41,8 +52,8 @@ export interface Approval {
 }
 
 export type Answer =
-  /** `rules` hold for the rest of the session. */
-  | { decision: 'allow'; rules?: Rule[] }
+  /** `rules` hold for the rest of the session. `value` answers a call that asks a person something. */
+  | { decision: 'allow'; rules?: Rule[]; value?: Json }
   | { decision: 'reject'; reason?: string }
   /** The call is previewed again with these arguments, and asks again. */
   | { decision: 'edit'; args: Json };
@@ -115,6 +126,12 @@ export type JournalEvent =
       tools?: ToolSpec[];
     }
   | { type: 'step_finished'; callId: string; stepId: string; outcome: StepOutcome }
+  /** The arguments of the call are the graph's first state. */
+  | { type: 'graph_started'; callId: string; nodes: string[] }
+  /** The run of an agent node, which has `input`, or of a node that is one `call`. */
+  | { type: 'run_started'; node: string; runId: string; agent: string; input?: string; call?: DirectCall }
+  | ({ type: 'node_finished' } & NodeResult)
+  | { type: 'graph_finished'; outcome: Outcome }
   /** A call that is part of no run, such as the extractor's after an answer. */
   | ({ type: 'model_consulted'; agent: string } & Spend)
   | { type: 'memories_saved'; saved: string[]; replaced: string[] }
@@ -124,6 +141,7 @@ export type JournalEvent =
 export type LiveEvent =
   /** One attempt begins: text streamed by an earlier attempt of this run is void. */
   | { type: 'model_started'; runId: string; agent: string; model: string; contextLength?: number | undefined }
+  | { type: 'node_started'; node: string; visit: number }
   | { type: 'text_delta'; runId: string; text: string }
   | { type: 'retry_scheduled'; runId: string; reason: string; until: number }
   /** `output` is a piece of a stream, to append; `status` replaces the last status. */

@@ -1,17 +1,20 @@
 import * as z from 'zod';
-import type { Agent } from './agent.js';
+import { type Agent, parametersOf } from './agent.js';
 import { InputError } from './errors.js';
 import type { PlanStep } from './events.js';
-import { blockedByCycle } from './graph.js';
+import { blockedByCycle } from './graph/engine.js';
 import { runPlan } from './plan.js';
 import type { TurnState } from './state.js';
 import { counted } from './text.js';
 import { defineTool, type Tool } from './tool.js';
 
-const MAX_STEPS = 30;
+export const MAX_STEPS = 30;
 
 // Models number their steps as often as they name them.
 const stepId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), z.string().min(1).max(64));
+
+/** Only the user's own call may have it: a model cannot speak for the user, or hide a task behind another. */
+const workflow = z.object({ request: z.string(), prompts: z.array(z.string()) });
 
 export function planTool(specialists: readonly Agent[]): Tool {
   const step = z.object({
@@ -20,22 +23,29 @@ export function planTool(specialists: readonly Agent[]): Tool {
     task: z.string().min(1).describe('What to do, complete in itself'),
     needs: z.array(stepId).optional().describe('Ids of the steps whose results it needs'),
   });
+  const planned = z.object({
+    steps: z.array(step).min(1).max(MAX_STEPS),
+    assumptions: z.array(z.string()).optional().describe('What you assumed; the user sees these'),
+  });
   return defineTool({
     name: 'plan',
     description: 'Run a plan. Steps that do not need each other run side by side.',
-    schema: z.object({
-      steps: z.array(step).min(1).max(MAX_STEPS),
-      assumptions: z.array(z.string()).optional().describe('What you assumed; the user sees these'),
-    }),
+    schema: planned.extend({ workflow: workflow.optional() }),
+    parameters: parametersOf(planned),
     resumable: true,
     lane: () => 'plan',
-    prepare({ steps: given, assumptions = [] }, { turn, call }) {
-      const steps = given.map(({ needs = [], ...rest }) => ({ ...rest, needs }));
+    prepare({ steps: given, assumptions = [], workflow }, { turn, call }) {
+      const { request, prompts } = (call.run.direct && workflow) || {};
+      const steps = given.map(({ needs = [], ...rest }, index) => ({
+        ...rest,
+        needs,
+        ...(prompts && { prompt: prompts[index] }),
+      }));
       const faults = call.started ? [] : [...shapeFaults(steps), ...repeatedFailures(steps, turn.state)];
       if (faults.length > 0) throw new InputError(`The plan was not run:\n- ${faults.join('\n- ')}`);
       const summary = steps.map(({ agent, task }) => `${agent}: ${task}`);
       const title = `Run a plan of ${counted(steps.length, 'step')}`;
-      return { preview: { title, risk: 'read', summary }, data: { steps, assumptions } };
+      return { preview: { title, risk: 'read', summary }, data: { steps, assumptions, request } };
     },
     execute: (plan, { turn, call }) => runPlan(turn, call, plan),
   });

@@ -1,6 +1,6 @@
 import { messageOf } from './errors.js';
 import type { Outcome, PlanStep, StepOutcome } from './events.js';
-import { runGraph } from './graph.js';
+import { runGraph } from './graph/engine.js';
 import { advanceRun, INTERRUPTED } from './loop.js';
 import { memoriesBlock } from './memory.js';
 import type { ToolSpec } from './model.js';
@@ -12,6 +12,8 @@ import type { TurnContext } from './turn.js';
 interface Plan {
   steps: PlanStep[];
   assumptions: string[];
+  /** What a workflow was given to work on, in place of the command that started it. */
+  request?: string | undefined;
 }
 
 /** How a specialist says that it could not do its task; each is told so with the task. */
@@ -23,7 +25,7 @@ const OWN_TAG = /<(?=[\s/]*(result|user_request|memories)\b)/gi;
 export async function runPlan(
   turn: TurnContext,
   caller: CallState,
-  plan: Plan,
+  { request = turn.state.text, ...plan }: Plan,
 ): Promise<ToolOutput | Waiting> {
   const { journal } = turn;
   const callId = caller.call.id;
@@ -38,7 +40,7 @@ export async function runPlan(
 
     const runId = `${callId}.${step.id}`;
     if (!step.run) {
-      const brief = await briefFor(turn, step, needed, plan.assumptions);
+      const brief = await briefFor(turn, step, needed, plan.assumptions, request);
       await journal.append({
         type: 'step_started',
         callId,
@@ -52,8 +54,11 @@ export async function runPlan(
     return outcome === WAITING ? outcome : ownVerdict(outcome);
   };
 
-  const waiting = await runGraph(steps, {
-    isSettled: ({ outcome }) => outcome !== undefined,
+  const waiting = await runGraph({
+    ready() {
+      const open = steps.filter(({ outcome }) => !outcome);
+      return open.filter(({ needs }) => !open.some(({ id }) => needs.includes(id)));
+    },
     nextWake: turn.nextAnswer,
     async advance(step) {
       const outcome = await carryOut(step).catch(
@@ -73,6 +78,7 @@ async function briefFor(
   step: StepState,
   needed: StepState[],
   assumptions: string[],
+  request: string,
 ): Promise<{ input: string; memories?: string[]; tools?: ToolSpec[] }> {
   const { folder } = journal.state;
   const redact = (text: string): string => runtime.redact(text, folder);
@@ -88,12 +94,12 @@ async function briefFor(
     context && redact(context),
     found && redact(found.context),
     memoriesBlock([...state.memories, ...memories]),
-    `<user_request>\n${state.text}\n</user_request>`,
+    `<user_request>\n${redact(request)}\n</user_request>`,
     ...needed.map(
       ({ id, outcome }) => `<result step="${id}">\n${outcome?.text.replace(OWN_TAG, '&lt;')}\n</result>`,
     ),
     assumptions.length > 0 && `Assumed: ${assumptions.join('; ')}`,
-    `Your task: ${step.task}`,
+    `Your task: ${step.prompt ?? step.task}`,
     'If you cannot do it, begin your answer with "FAILED:" and say why.',
   ]
     .filter(Boolean)

@@ -4,6 +4,7 @@ import type {
   CallStatus,
   DirectCall,
   JournalEvent,
+  NodeResult,
   Outcome,
   PlanStep,
   Spend,
@@ -22,6 +23,8 @@ export interface CallState {
   /** Its place in the queue of requests, which it keeps when it asks again after an edit. */
   place?: number;
   answer?: (Answer & { by: string }) | undefined;
+  /** What a person replied, if the call asked them something. */
+  reply?: Json | undefined;
   started: boolean;
   /** Its title, once it has started, unless it only reads. */
   effect?: string;
@@ -68,6 +71,13 @@ export interface TurnState {
   cost: number;
 }
 
+/** The state of a graph follows from this and the graph's reducers. */
+export interface GraphLog {
+  nodes: string[];
+  input: Json;
+  results: NodeResult[];
+}
+
 export interface Totals {
   modelCalls: number;
   inputTokens: number;
@@ -86,6 +96,8 @@ export interface SessionState {
   context: string;
   turn: TurnState | undefined;
   lastOutcome: Outcome | undefined;
+  /** Of the latest graph. It outlasts its turn, so that another can take up one that failed. */
+  graph?: GraphLog;
   /** Allowed for the rest of the session. */
   rules: Rule[];
   totals: Totals;
@@ -181,6 +193,7 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
       if (event.answer.decision === 'reject' && event.answer.reason)
         call(event.callId).run.objections.push(event.answer.reason);
       if (event.answer.decision === 'edit') call(event.callId).editedArgs = event.answer.args;
+      if (event.answer.decision === 'allow') call(event.callId).reply = event.answer.value;
       if (event.answer.decision === 'allow') state.rules.push(...(event.answer.rules ?? []));
       return;
     case 'tool_started':
@@ -203,6 +216,18 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
     }
     case 'step_finished':
       step(event).outcome = event.outcome;
+      return;
+    case 'graph_started':
+      state.graph = { nodes: event.nodes, input: call(event.callId).call.args, results: [] };
+      return;
+    case 'run_started':
+      startNodeRun(state, turn, event);
+      return;
+    case 'node_finished':
+      known(state.graph, 'graph').results.push(event);
+      return;
+    case 'graph_finished':
+      turn.root.outcome = event.outcome;
       return;
     default:
       event satisfies never;
@@ -240,6 +265,18 @@ function startTurn(
     cost: 0,
   };
   if (call) addCalls(state, state.turn, root, [call]);
+}
+
+function startNodeRun(
+  state: SessionState,
+  turn: TurnState,
+  { runId, agent, input = '', call }: EventOf<'run_started'>,
+): void {
+  const run = call
+    ? { ...newRun(runId, agent, []), direct: call }
+    : newRun(runId, agent, [{ role: 'user', text: input }]);
+  turn.runs.set(runId, run);
+  if (call) addCalls(state, turn, run, [call]);
 }
 
 function finishTurn(state: SessionState, outcome: Outcome): void {
@@ -293,7 +330,8 @@ function addResult(
 ): void {
   const { run } = open;
   open.result = { callId, text, isError: status !== 'ok' };
-  if (run.direct || answer !== undefined) run.outcome = { ...OUTCOME_OF_CALL[status], text: answer ?? text };
+  if (run.direct || answer !== undefined)
+    run.outcome ??= { ...OUTCOME_OF_CALL[status], text: answer ?? text };
   if (open.effect && status === 'ok') run.effects.push(open.effect);
   if (digest) {
     const count = (run.repeats.get(digest) ?? 0) + 1;
