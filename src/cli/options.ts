@@ -1,16 +1,21 @@
 import { App } from '../app/app.js';
 import { plainText } from '../runtime/text.js';
+import type { LogLevel } from '../telemetry/log.js';
 
 export interface CommonOptions {
   config?: string;
-  logLevel: 'debug' | 'info' | 'warning' | 'error';
+  logLevel: LogLevel;
   json?: boolean;
   yes?: boolean;
 }
 
 /** Runs a headless command with the app open, and says first what is doubtful in the settings. */
 export async function withApp<T>(options: CommonOptions, use: (app: App) => Promise<T>): Promise<T> {
-  const app = new App({ settingsFile: options.config, mode: options.yes ? 'yolo' : undefined });
+  const app = new App({
+    settingsFile: options.config,
+    mode: options.yes ? 'yolo' : undefined,
+    logLevel: options.logLevel,
+  });
   try {
     if (options.logLevel !== 'error') {
       for (const warning of app.loaded.warnings) console.error(`Warning: ${plainText(warning)}`);
