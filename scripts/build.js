@@ -55,6 +55,12 @@ await build({
     // The common grammars of the 190, and no image decoders, which no answer should wait for.
     substitute('emphasize', MARKED_TERMINAL, "export { common as all, createEmphasize } from 'emphasize'"),
     substitute('terminal-image', MARKED_TERMINAL, 'export default undefined'),
+    // It requires all of date-fns for these five, which would delay the first line of the log.
+    substitute(
+      'date-fns',
+      /node_modules.pino-roll\b/,
+      "export { addDays, addHours, format, isValid, parse } from 'date-fns'",
+    ),
   ],
   logLevel: 'warning',
 });

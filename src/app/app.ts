@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Document } from 'yaml';
 import { type LoadedSettings, loadSettings } from '../config/load.js';
@@ -18,6 +18,7 @@ import { findSession, type JournalStore, type SessionFilter, type SessionSummary
 import type { Runtime } from '../runtime/turn.js';
 import { findProject } from '../solidx/project.js';
 import { storeFor } from '../stores/index.js';
+import { type Log, type LogLevel, openLog } from '../telemetry/log.js';
 import { Memory } from './memory.js';
 import { createRedactor } from './redact.js';
 
@@ -27,6 +28,7 @@ export interface AppOptions {
   settingsFile?: string | undefined;
   /** Prevails over the settings. */
   mode?: Mode | undefined;
+  logLevel?: LogLevel | undefined;
 }
 
 export interface AgentInfo {
@@ -42,6 +44,8 @@ export interface AgentInfo {
 export class App {
   /** Where new sessions work: the project's root, or the working folder when that is in no project. */
   readonly folder: string;
+  /** Goes to files in the home folder, never to the screen. */
+  readonly log: Log & { close(): Promise<void> };
   readonly memory = new Memory(
     () => ({ ...this.loaded, services: this.services }),
     () => this.runtime,
@@ -57,6 +61,11 @@ export class App {
     this.wiring = wire(options, this.services);
     const { settings, env } = this.wiring.loaded;
     this.folder = workingFolder(resolve(options.cwd ?? '.', settings.environment.cwd ?? '.'), env);
+    this.log = openLog({
+      folder: join(armatureHome(options.env), 'logs'),
+      level: options.logLevel ?? 'info',
+      redact: (text) => this.redact(text, this.folder),
+    });
     this.runtime = {
       store: storeFor(settings.store, armatureHome(options.env)),
       agents: () => this.wiring.team(),
@@ -173,6 +182,7 @@ export class App {
     this.memory.close();
     await this.services.close();
     await this.runtime.store.close();
+    await this.log.close();
   }
 }
 

@@ -13,8 +13,10 @@ export async function connect(requested: Target): Promise<Model> {
   const adapter = await open(requested);
   const target = { ...requested, name: adapter.name };
   const { provider, name } = target;
+  const { env: _env, api_key: _key, keySource: _source, ...settings } = target;
   return {
     id: `${provider}/${name}`,
+    settings,
     contextLength: adapter.contextLength ?? target.context_length ?? listedContextLength(target),
     small: target.small ?? adapter.small ?? false,
     async generate(request, { signal, ...listeners }): Promise<ModelReply> {

@@ -1,3 +1,4 @@
+import type { ContextCompacted } from './context/compaction.js';
 import type { Display } from './display.js';
 import type { AssistantMessage, Json, ToolCall, ToolSpec, Usage } from './model.js';
 import type { Rule } from './policy.js';
@@ -72,6 +73,8 @@ export interface Spend {
   usage: Usage;
   /** In US dollars; null when the price is unknown. */
   cost: number | null;
+  /** The reply came from the response cache. */
+  cached?: boolean | undefined;
 }
 
 export interface TurnOpening {
@@ -133,7 +136,8 @@ export type JournalEvent =
   | ({ type: 'node_finished' } & NodeResult)
   | { type: 'graph_finished'; outcome: Outcome }
   /** A call that is part of no run, such as the extractor's after an answer. */
-  | ({ type: 'model_consulted'; agent: string } & Spend)
+  | ({ type: 'model_consulted'; agent: string; milliseconds?: number } & Spend)
+  | ContextCompacted
   | { type: 'memories_saved'; saved: string[]; replaced: string[] }
   | { type: 'warning'; text: string };
 
@@ -142,6 +146,7 @@ export type LiveEvent =
   /** One attempt begins: text streamed by an earlier attempt of this run is void. */
   | { type: 'model_started'; runId: string; agent: string; model: string; contextLength?: number | undefined }
   | { type: 'node_started'; node: string; visit: number }
+  | { type: 'summary_started'; runId: string; agent: string }
   | { type: 'text_delta'; runId: string; text: string }
   | { type: 'retry_scheduled'; runId: string; reason: string; until: number }
   /** `output` is a piece of a stream, to append; `status` replaces the last status. */

@@ -9,7 +9,8 @@ import {
 import { applyEvent, emptyState, type SessionState, waitingApprovals } from './state.js';
 import { DamagedSessionError, type JournalStore, type SessionSummary } from './store.js';
 
-export type Listener = (event: SessionEvent) => void;
+/** `replayed` marks an event that was read from the store, and did not happen here and now. */
+export type Listener = (event: SessionEvent, replayed?: boolean) => void;
 
 const CHANGES_SUMMARY = new Set<JournalEvent['type']>([
   'folder_changed',
@@ -102,7 +103,7 @@ export class Journal {
         throw new DamagedSessionError(this.sessionId, this.seq + 1, error);
       }
       this.seq = event.seq;
-      if (event.seq > this.announcedSeq) this.announce(event);
+      if (event.seq > this.announcedSeq) this.announce(event, true);
     }
   }
 
@@ -121,9 +122,9 @@ export class Journal {
     if (event.type === 'turn_started' && !event.call) this.isConversation = true;
   }
 
-  private announce(event: SessionEvent): void {
+  private announce(event: SessionEvent, replayed = false): void {
     if ('seq' in event) this.announcedSeq = event.seq;
-    for (const listener of this.listeners) listener(event);
+    for (const listener of this.listeners) listener(event, replayed);
   }
 
   private summary(updatedAt: number): SessionSummary {

@@ -76,6 +76,8 @@ export interface ModelReply {
   usage: Usage;
   /** In US dollars; null when the price is unknown. */
   cost: number | null;
+  /** It came from the response cache, and used no tokens. */
+  cached?: boolean;
 }
 
 export interface GenerateOptions {
@@ -92,6 +94,8 @@ export interface Model {
   readonly contextLength?: number;
   /** It has few parameters or a short window, and does better with shorter prompts and fewer tools. */
   readonly small?: boolean;
+  /** Whatever besides its id and the request decides a reply, such as the server. Part of a cache's key. */
+  readonly settings?: object;
   /** Makes one attempt. The runtime owns retries, so that every wait is visible and can be cancelled. */
   generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply>;
 }

@@ -74,6 +74,7 @@ export class Session {
   }
 
   private static over(runtime: Runtime, journal: Journal, listener: Listener | undefined): Session {
+    if (runtime.observe) journal.subscribe(runtime.observe());
     if (listener) journal.subscribe(listener);
     return new Session(runtime, journal);
   }

@@ -1,3 +1,4 @@
+import { applyCompaction, latestPlanStates } from './context/compaction.js';
 import type {
   Answer,
   Approval,
@@ -94,6 +95,8 @@ export interface SessionState {
   conversation: Message[];
   /** The context that the root agent was last given. */
   context: string;
+  /** How the steps of the last plans ended, which a summary must not be trusted with. */
+  planStates?: string | undefined;
   turn: TurnState | undefined;
   lastOutcome: Outcome | undefined;
   /** Of the latest graph. It outlasts its turn, so that another can take up one that failed. */
@@ -143,6 +146,9 @@ export function applyEvent(state: SessionState, event: JournalEvent): void {
     case 'model_consulted':
       addToTotals(state.totals, event);
       return;
+    case 'context_compacted':
+      applyCompaction(state, event);
+      return;
     case 'memories_saved':
     case 'warning':
     case 'reply_interrupted':
@@ -163,6 +169,7 @@ type TurnEvent = Exclude<
     | 'warning'
     | 'reply_interrupted'
     | 'model_consulted'
+    | 'context_compacted'
     | 'memories_saved'
   >
 >;
@@ -285,6 +292,7 @@ function finishTurn(state: SessionState, outcome: Outcome): void {
     const text = outcome.status === 'done' ? outcome.text : `[Stopped: ${outcome.text}]`;
     state.conversation.push({ role: 'assistant', text, calls: [] });
   }
+  state.planStates = latestPlanStates(state);
   state.turn = undefined;
   state.lastOutcome = outcome;
 }

@@ -1,6 +1,6 @@
 import type { Agent } from './agent.js';
 import type { Budget, Limits } from './budget.js';
-import type { Journal } from './journal.js';
+import type { Journal, Listener } from './journal.js';
 import type { LongTermMemory } from './memory.js';
 import type { Model } from './model.js';
 import type { Policy } from './policy.js';
@@ -13,6 +13,12 @@ export interface Runtime {
   /** The first gets every user message; plans delegate to the others. */
   agents(): Promise<readonly [Agent, ...Agent[]]>;
   modelFor(agent: string): Promise<Model>;
+  /** The model as it serves work that is no agent's reply, such as a summary: behind a cache, for one. */
+  auxiliary?(model: Model): Model;
+  /** The size of request, in tokens, from which a history is compacted although the window has room. */
+  compactAt?(): number | undefined;
+  /** Makes a listener for each session that is created or opened, such as a tracer. */
+  observe?(): Listener;
   memory?: LongTermMemory;
   policy(): Policy;
   limits(): Limits;

@@ -46,7 +46,11 @@ async function converse(
 
   const { App } = await import('../../app/app.js');
   const { Chat } = await import('../../ui/chat.js');
-  const app = new App({ settingsFile: options.config, mode: options.yes ? 'yolo' : undefined });
+  const app = new App({
+    settingsFile: options.config,
+    mode: options.yes ? 'yolo' : undefined,
+    logLevel: options.logLevel,
+  });
   try {
     const chat = new Chat(app, terminal, () => leave(EXIT.done));
     const id = options.continue ? await app.latestSessionId() : options.resume;
