@@ -1,3 +1,17 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { run } from '../action.js';
+import type { ServeOptions } from '../commands/serve.js';
 
-export function addServeCommand(_program: Command): void {}
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('serve the agent over WebSocket, REST and MCP')
+    .option('-p, --port <port>', 'the port to listen on (default: server.port, 8765)', parsePort)
+    .option('-H, --host <host>', 'the address to listen on (default: server.host, 127.0.0.1)')
+    .action(run<ServeOptions>(async (_, options) => (await import('../commands/serve.js')).serveCommand(options)));
+}
+
+export function parsePort(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use 0 to 65535.');
+  return Number(value);
+}

@@ -9,9 +9,7 @@ export const serverSchema = z.strictObject({
     .trim()
     .optional()
     .describe('The Bearer token. Left out, ARMATURE_TOKEN is read, or one is made up at start.'),
-  key_permission: text
-    .default('agent:invoke')
-    .describe('The SolidX permission that lets a user who is no Admin run the agent, and so its shell.'),
+  roles: z.array(text).default(['Admin']).describe('The SolidX roles whose users may run the agent, and so its shell.'),
   allowed_hosts: z
     .array(text.toLowerCase().regex(/^[\w.-]+$/, 'must be a host name, with no scheme or port'))
     .default([])

@@ -2,10 +2,9 @@ import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { cors } from 'hono/cors';
-import { InputError } from '../../runtime/errors.js';
 import { allowedOrigins, originGuard, type Reach } from './origin.js';
 import { rateLimit } from './rate.js';
-import { Refusal } from './refusal.js';
+import { Refusal, refusalFor } from './refusal.js';
 
 /** For a request's body and a socket's frame. The longest message fits, at four bytes a character. */
 export const BODY_LIMIT = 8 * 1024 * 1024;
@@ -26,10 +25,8 @@ export function guardedApp(settings: Reach & { rate_limit: number }, onFault: (e
     })
     .notFound((c) => c.json({ detail: 'Not Found' }, 404))
     .onError((error, c) => {
-      if (error instanceof Refusal) return c.json({ detail: error.message }, error.status, error.headers);
-      if (error instanceof InputError) return c.json({ detail: error.message }, 400);
-      onFault(error);
-      return c.json({ detail: 'The server failed. Its log says why.' }, 500);
+      const { message, status, headers } = refusalFor(error, onFault);
+      return c.json({ detail: message }, status, headers);
     });
 }
 

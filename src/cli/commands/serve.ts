@@ -1,0 +1,40 @@
+import { messageOf } from '../../runtime/errors.js';
+import { plainText } from '../../runtime/text.js';
+import { stopSignal } from '../../server/http/listen.js';
+import { startServer } from '../../server/server.js';
+import { EXIT, type ExitStatus } from '../exit.js';
+import { type CommonOptions, withApp } from '../options.js';
+
+/** Shorter than the ten seconds after which Docker kills a container. */
+const GRACE_MS = 5000;
+
+export interface ServeOptions {
+  host?: string;
+  port?: number;
+}
+
+export function serveCommand(options: CommonOptions & ServeOptions): Promise<ExitStatus> {
+  return withApp(options, async (app) => {
+    const stopped = stopSignal();
+    const { host, port } = app.settings.server;
+    const server = await startServer(app, {
+      host: options.host || host,
+      port: options.port ?? port,
+      notify: (text) => console.error(plainText(text)),
+      onFault: (error) => console.error(plainText(app.redact(messageOf(error), app.folder))),
+    });
+    const { url } = server;
+    const token = server.token.madeUp ? server.token.value : undefined;
+    const lines = [
+      `Serving ${plainText(app.folder)} at ${url}`,
+      `  WebSocket  ${url.replace('http', 'ws')}/ws/agent`,
+      `  REST       ${url}/api/agent/run`,
+      `  MCP        ${url}/mcp`,
+      ...(token ? [`  Token      ${token}  (set ARMATURE_TOKEN to keep one)`] : []),
+    ];
+    console.log(options.json ? JSON.stringify({ url, token }) : lines.join('\n'));
+    await stopped;
+    await server.close(GRACE_MS);
+    return EXIT.done;
+  });
+}

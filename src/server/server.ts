@@ -1,0 +1,67 @@
+import type { App } from '../app/app.js';
+import { Callers } from './callers.js';
+import { ServerDatabase } from './database.js';
+import { listen } from './http/listen.js';
+import { type ServerToken, serverToken } from './http/login.js';
+import { Recorder } from './records/recorder.js';
+import { AgentTables } from './records/tables.js';
+import { createRoutes } from './routes.js';
+import type { Services } from './services.js';
+import { History } from './sessions/history.js';
+import { LocalRunner } from './sessions/local-runner.js';
+import { OpenSessions } from './sessions/open-sessions.js';
+import { closeSockets, socketServer } from './socket/route.js';
+
+export interface ServerOptions {
+  host: string;
+  port: number;
+  /** Tells whoever runs the server. */
+  notify(text: string): void;
+  onFault(error: unknown): void;
+}
+
+export interface RunningServer {
+  url: string;
+  token: ServerToken;
+  /** Takes no more work, gives running turns `graceMs` to end, and tells clients how they did. */
+  close(graceMs: number): Promise<void>;
+}
+
+export async function startServer(app: App, options: ServerOptions): Promise<RunningServer> {
+  const { host, notify, onFault } = options;
+  const { env, settings } = app.loaded;
+  const database = new ServerDatabase(app.folder, env);
+  const token = serverToken({ host, token: settings.server.token }, env, database.isConfigured);
+  const appAddress = (database.isConfigured && env.BASE_URL?.trim().replace(/\/+$/, '')) || undefined;
+  const recorder = env.DATABASE_URL ? new Recorder(app, new AgentTables(database), notify) : undefined;
+  const sessions = new OpenSessions(app, new LocalRunner(app), (id) => recorder?.note(id));
+  const services: Services = {
+    app,
+    callers: new Callers(token.value, database, settings.server, appAddress),
+    sessions,
+    history: new History(app, sessions),
+    erase: (id) => recorder?.erase(id) ?? app.store.delete(id),
+    onFault,
+  };
+
+  await recorder?.start();
+  const sockets = socketServer();
+  const closeRecords = async (): Promise<void> => {
+    await recorder?.close();
+    await database.close();
+  };
+  const listening = await listen(createRoutes(services, host), options, sockets).catch(async (error) => {
+    await closeRecords();
+    throw error;
+  });
+  return {
+    url: listening.url,
+    token,
+    async close(graceMs) {
+      await sessions.close(graceMs);
+      closeSockets(sockets);
+      await listening.close();
+      await closeRecords();
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { App } from '../app/app.js';
+import type { Callers } from './callers.js';
+import type { History } from './sessions/history.js';
+import type { OpenSessions } from './sessions/open-sessions.js';
+
+/** What the sockets and the routes share. */
+export interface Services {
+  app: App;
+  callers: Callers;
+  sessions: OpenSessions;
+  history: History;
+  /** Removes a session that has ended from wherever it is kept. */
+  erase(sessionId: string): Promise<void>;
+  /** Logs an error that is not the caller's fault. */
+  onFault(error: unknown): void;
+}

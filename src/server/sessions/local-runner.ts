@@ -1,0 +1,127 @@
+import type { App } from '../../app/app.js';
+import { InputError } from '../../runtime/errors.js';
+import type { Answer } from '../../runtime/events.js';
+import type { Listener } from '../../runtime/journal.js';
+import { INTERRUPTED } from '../../runtime/loop.js';
+import type { Json } from '../../runtime/model.js';
+import { rulesAllowing } from '../../runtime/policy.js';
+import type { Session, TurnResult } from '../../runtime/session.js';
+import type { Command, Runner, SessionRef } from './runner.js';
+
+/** How long memories may take to be saved after a session's last answer. */
+const SETTLING_MS = 10_000;
+/** How often to look for what another process, such as `armature approve`, has added. */
+const REFRESH_MS = 5000;
+
+interface Held {
+  session: Session;
+  ready: Promise<void>;
+  /** Commands and followers. */
+  users: number;
+  commands: Set<Promise<unknown>>;
+  /** Clients have heard that the turn is over, but it has yet to let go of the session. */
+  isEnding: boolean;
+}
+
+/** Runs turns in this process, and keeps a session in memory while it is run or followed. */
+export class LocalRunner implements Runner {
+  private readonly held = new Map<string, Held>();
+  private readonly refreshing = setInterval(() => {
+    void Promise.allSettled([...this.held.values()].map(({ session }) => session.refresh()));
+  }, REFRESH_MS).unref();
+
+  constructor(private readonly app: App) {}
+
+  async run(ref: SessionRef, command: Command): Promise<TurnResult> {
+    const held = this.hold(ref);
+    const earlier = held.isEnding ? Promise.allSettled(held.commands) : undefined;
+    const result = Promise.all([held.ready, earlier]).then(() => carryOut(held.session, command));
+    held.commands.add(result);
+    try {
+      return await result;
+    } finally {
+      held.commands.delete(result);
+      held.isEnding &&= held.session.isWorking;
+      void this.release(held);
+    }
+  }
+
+  async follow(ref: SessionRef, listener: Listener): Promise<() => void> {
+    const held = this.hold(ref);
+    await held.ready.catch(async (error) => {
+      await this.release(held);
+      throw error;
+    });
+    const unsubscribe = held.session.subscribe(listener);
+    return () => {
+      unsubscribe();
+      void this.release(held);
+    };
+  }
+
+  async isRunning(sessionId: string): Promise<boolean> {
+    const held = this.held.get(sessionId);
+    return held !== undefined && held.commands.size > 0 && !held.isEnding;
+  }
+
+  async close(graceMs: number): Promise<void> {
+    clearInterval(this.refreshing);
+    await Promise.all(
+      [...this.held.values()].map(async ({ session, commands }) => {
+        const late = setTimeout(() => commands.add(Promise.allSettled([session.cancel()])), graceMs);
+        await Promise.allSettled(commands);
+        clearTimeout(late);
+        await Promise.allSettled(commands);
+        await session.settle(graceMs);
+      }),
+    );
+  }
+
+  private hold({ id, owner }: SessionRef): Held {
+    let held = this.held.get(id);
+    if (!held) {
+      const session = this.app.newSession(undefined, this.app.folder, { id, owner });
+      const fresh: Held = { session, ready: session.refresh(), users: 0, commands: new Set(), isEnding: false };
+      session.subscribe(({ type }) => {
+        fresh.isEnding = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
+      });
+      this.held.set(id, fresh);
+      held = fresh;
+    }
+    held.users++;
+    return held;
+  }
+
+  private async release(held: Held): Promise<void> {
+    if (held.users === 1) await held.session.settle(SETTLING_MS);
+    if (--held.users === 0) this.held.delete(held.session.id);
+  }
+}
+
+async function carryOut(session: Session, command: Command): Promise<TurnResult> {
+  switch (command.type) {
+    case 'message':
+      return session.send(command.content);
+    case 'continue':
+      return session.resume();
+    case 'answer':
+      await session.refresh();
+      return session.answer(command.approvalId, answerOf(session, command), command.by);
+    case 'cancel':
+      await session.refresh();
+      await session.cancel();
+      return session.state.lastOutcome ?? INTERRUPTED;
+  }
+}
+
+/** Rules come from the stored preview, so a client can allow no more than it was asked for. */
+function answerOf({ approvals }: Session, { approvalId, answer }: Command & { type: 'answer' }): Answer {
+  const { decision, reason, remember, arguments: args } = answer;
+  if (decision === 'reject') return { decision, ...(reason && { reason }) };
+  if (decision === 'edit') {
+    if (!args) throw new InputError('An edit needs the new "arguments".');
+    return { decision, args: args as Json };
+  }
+  const approval = remember ? approvals.find(({ id }) => id === approvalId) : undefined;
+  return { decision, ...(approval && { rules: rulesAllowing(approval.tool, approval.preview) }) };
+}

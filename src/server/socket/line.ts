@@ -1,0 +1,59 @@
+import type { WebSocket } from 'ws';
+
+/** With this much unsent, feeds stop until the reader has caught up. */
+const CONGESTED_BYTES = 512 * 1024;
+/** Replies to a reader's own actions are not held back, so they have a limit of their own. */
+const MOST_UNSENT_BYTES = 64 * 1024 * 1024;
+const HEARTBEAT_MS = 30_000;
+
+/** The sending side of a socket. It tells when the reader is behind, and hangs up on one that has gone silent. */
+export class Line {
+  private drained: { promise: Promise<void>; resolve: () => void } | undefined;
+
+  constructor(private readonly socket: WebSocket) {
+    let isAlive = true;
+    const heartbeat = setInterval(() => {
+      if (!isAlive) return socket.terminate();
+      isAlive = false;
+      socket.ping();
+    }, HEARTBEAT_MS);
+    socket.on('pong', () => {
+      isAlive = true;
+    });
+    socket.once('close', () => {
+      clearInterval(heartbeat);
+      this.onWritten();
+    });
+  }
+
+  send(frame: object): void {
+    if (!this.isOpen) return;
+    if (this.socket.bufferedAmount > MOST_UNSENT_BYTES) this.socket.terminate();
+    else this.socket.send(JSON.stringify(frame), this.onWritten);
+  }
+
+  congestion(): Promise<void> | undefined {
+    if (!this.drained && this.isCongested) {
+      let resolve = (): void => {};
+      const promise = new Promise<void>((done) => {
+        resolve = done;
+      });
+      this.drained = { promise, resolve };
+    }
+    return this.drained?.promise;
+  }
+
+  get isOpen(): boolean {
+    return this.socket.readyState === this.socket.OPEN;
+  }
+
+  private get isCongested(): boolean {
+    return this.isOpen && this.socket.bufferedAmount > CONGESTED_BYTES;
+  }
+
+  private readonly onWritten = (): void => {
+    if (!this.drained || this.isCongested) return;
+    this.drained.resolve();
+    this.drained = undefined;
+  };
+}
