@@ -12,6 +12,8 @@ import { DamagedSessionError, type JournalStore, type SessionSummary } from './s
 /** `replayed` marks an event that was read from the store, and did not happen here and now. */
 export type Listener = (event: SessionEvent, replayed?: boolean) => void;
 
+export type DatedEvent = JournalEvent & { at: number };
+
 const CHANGES_SUMMARY = new Set<JournalEvent['type']>([
   'folder_changed',
   'turn_started',
@@ -60,12 +62,18 @@ export class Journal {
    * Writes keep their order, and after one fails so do all that follow, so nothing acts on an unstored event.
    */
   append(...events: JournalEvent[]): Promise<void> {
-    const { sessionId } = this;
     const at = Date.now();
+    return this.appendDated(events.map((event) => ({ ...event, at })));
+  }
+
+  /** For events that happened elsewhere, and keep their times. */
+  appendDated(events: readonly DatedEvent[]): Promise<void> {
+    const { sessionId } = this;
     const stored = events.map((event): StoredEvent => {
       this.apply(event);
-      return { ...event, sessionId, seq: ++this.seq, at };
+      return { ...event, sessionId, seq: ++this.seq };
     });
+    const at = events.at(-1)?.at ?? 0;
     const summary = events.some(({ type }) => CHANGES_SUMMARY.has(type)) ? this.summary(at) : undefined;
     this.lastWrite = this.lastWrite.then(async () => {
       await this.store.append(sessionId, stored, summary);
@@ -78,8 +86,10 @@ export class Journal {
     this.announce({ ...event, sessionId: this.sessionId, at: Date.now() });
   }
 
+  /** It fails as an append does: a call whose output could not be stored must not pass for one that failed. */
   putBlob(key: string, text: string): Promise<void> {
-    return this.store.putBlob(this.sessionId, key, text);
+    this.lastWrite = this.lastWrite.then(() => this.store.putBlob(this.sessionId, key, text));
+    return this.lastWrite;
   }
 
   getBlob(key: string): Promise<string | undefined> {

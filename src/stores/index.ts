@@ -1,13 +1,60 @@
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import type { StoreSettings } from '../config/sections/store.js';
 import type { JournalStore } from '../runtime/store.js';
+import type { DynamoOptions } from './dynamo-table.js';
+import type { RedisOptions } from './redis.js';
+
+export type { DynamoOptions, RedisOptions };
 
 export function sqliteStore(file: string): JournalStore {
-  return onFirstUse(async () => (await import('./sqlite.js')).openSqliteStore(file));
+  return onFirstUse(async () => (await import('./sqlite.js')).openSqliteStore(resolve(file)));
 }
 
-export function storeFor(_settings: StoreSettings, home: string): JournalStore {
-  return sqliteStore(join(home, 'sessions.db'));
+export function jsonStore(folder: string): JournalStore {
+  return onFirstUse(async () => (await import('./json.js')).openJsonStore(resolve(folder)));
+}
+
+export function redisStore(url: string, options: RedisOptions = {}): JournalStore {
+  return onFirstUse(async () => (await import('./redis.js')).openRedisStore(url, options));
+}
+
+export function dynamoStore(options: DynamoOptions): JournalStore {
+  return onFirstUse(async () => (await import('./dynamo.js')).openDynamoStore(options));
+}
+
+export function redisUrlOf({ url = 'redis://127.0.0.1:6379' }: StoreSettings): string {
+  return url;
+}
+
+/** `env` has what `.env` files set too, which the AWS SDK would not see. */
+export function storeFor(
+  settings: StoreSettings,
+  home: string,
+  env: NodeJS.ProcessEnv = process.env,
+): JournalStore {
+  const { type, path, table = 'armature', region = env.AWS_REGION } = settings;
+  const inHome = (name: string): string => resolve(home, path?.replace(/^~(?=\/)/, homedir()) ?? name);
+  switch (type) {
+    case 'sqlite':
+      return sqliteStore(inHome('sessions.db'));
+    case 'json':
+      return jsonStore(inHome('sessions'));
+    case 'redis':
+      return redisStore(redisUrlOf(settings), settings);
+    case 'dynamodb':
+      return dynamoStore({ ...settings, table, region, credentials: awsKeysIn(env) });
+  }
+}
+
+function awsKeysIn(env: NodeJS.ProcessEnv): DynamoOptions['credentials'] {
+  const {
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: secretAccessKey,
+    AWS_SESSION_TOKEN: sessionToken,
+  } = env;
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  return { accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) };
 }
 
 /** A store that failed to open is tried again at the next use. */

@@ -1,6 +1,11 @@
-import { InputError } from '../runtime/errors.js';
+import { InputError, messageOf } from '../runtime/errors.js';
 import type { StoredEvent } from '../runtime/events.js';
-import { DamagedSessionError, SessionBusyError } from '../runtime/store.js';
+import {
+  DamagedSessionError,
+  SessionBusyError,
+  type SessionFilter,
+  type SessionSummary,
+} from '../runtime/store.js';
 
 /** The session and the sequence number are left to the key that it is stored under. */
 export function encodeEvent({ sessionId: _, seq: __, ...body }: StoredEvent): string {
@@ -18,7 +23,7 @@ export function decodeEvent(sessionId: string, seq: number, text: string): Store
 /** For an append whose first event does not follow the last that is stored. */
 export function outOfSequence(sessionId: string, lastSeq: number): InputError {
   return lastSeq === 0
-    ? new InputError(`Session ${sessionId} has been deleted. Start a new one.`)
+    ? new InputError(`Session ${sessionId} is no longer in the store. Start a new one.`)
     : new SessionBusyError(sessionId);
 }
 
@@ -33,4 +38,29 @@ export function newerFormat(place: string): InputError {
 export function mustOutlastPowerCut(event: StoredEvent): boolean {
   if (event.type === 'tool_started') return event.preview.risk !== 'read';
   return event.type.startsWith('turn_') || event.type.startsWith('approval_');
+}
+
+export function matches(summary: SessionSummary, filter: SessionFilter): boolean {
+  const { idPrefix = '', folder = summary.folder, owner = summary.owner, resumable } = filter;
+  return (
+    summary.id.startsWith(idPrefix) &&
+    summary.folder === folder &&
+    summary.owner === owner &&
+    (!resumable || summary.isConversation || summary.status === 'waiting')
+  );
+}
+
+/** Stands in for a summary that cannot be read, so that its session can still be opened or deleted. */
+export function decodeSummary(id: string, text: string): SessionSummary {
+  try {
+    return { ...JSON.parse(text), id };
+  } catch {
+    return { id, title: '(damaged)', folder: '', isConversation: false, status: 'unfinished', updatedAt: 0 };
+  }
+}
+
+/** Puts the store's name and the remedy on a failure, unless it already speaks of a session. */
+export function storeFailure(error: unknown, place: string, remedy: string, cause = messageOf(error)): Error {
+  if (error instanceof InputError || error instanceof DamagedSessionError) return error;
+  return new Error(`The session store ${place} failed: ${cause.replace(/\.$/, '')}. ${remedy}`);
 }

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
-import { InputError } from '../runtime/errors.js';
+import { newerFormat } from './shared.js';
 
 /** Migration N takes the database from version N to N + 1. */
 export function openDatabase(file: string, migrations: readonly string[]): Database.Database {
@@ -13,9 +13,7 @@ export function openDatabase(file: string, migrations: readonly string[]): Datab
   // An event that was acknowledged, such as a tool's start, must outlast a power cut too.
   db.pragma('synchronous = FULL');
   const version = (): number => db.pragma('user_version', { simple: true }) as number;
-  if (version() > migrations.length) {
-    throw new InputError(`${file} was written by a newer Armature. Upgrade to open it.`);
-  }
+  if (version() > migrations.length) throw newerFormat(file);
   if (version() < migrations.length) {
     db.transaction(() => {
       for (const migration of migrations.slice(version())) db.exec(migration);

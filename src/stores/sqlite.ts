@@ -1,9 +1,9 @@
-import { InputError, messageOf } from '../runtime/errors.js';
+import Database from 'better-sqlite3';
 import type { StoredEvent } from '../runtime/events.js';
-import { DamagedSessionError, type JournalStore, type SessionSummary } from '../runtime/store.js';
+import type { JournalStore, SessionSummary } from '../runtime/store.js';
 import { held, refuseIfHeld } from './local-claims.js';
 import { type ProcessId, thisProcess } from './process-id.js';
-import { decodeEvent, encodeEvent, mustOutlastPowerCut, outOfSequence } from './shared.js';
+import { decodeEvent, encodeEvent, mustOutlastPowerCut, outOfSequence, storeFailure } from './shared.js';
 import { openDatabase } from './sqlite-file.js';
 
 // Events keep their rowid: without one, each row of over a kilobyte would take a page to itself.
@@ -21,24 +21,49 @@ const MIGRATIONS = [
 const SUMMARIES =
   'SELECT id, title, folder, owner, is_conversation AS isConversation, status, updated_at AS updatedAt FROM sessions';
 
+const AFTER_DAMAGE =
+  'Save the sessions that are whole with "armature sessions export --all -o FILE", move the damaged file away, and import them.';
+
 type SummaryRow = Omit<SessionSummary, 'owner' | 'isConversation'> & {
   owner: string | null;
   isConversation: number;
 };
 
 export function openSqliteStore(file: string): JournalStore {
+  let db: Database.Database | undefined;
   const explained = <T>(action: () => T): T => {
     try {
       return action();
     } catch (error) {
-      if (error instanceof InputError || error instanceof DamagedSessionError) throw error;
-      throw new Error(
-        `The session store ${file} failed: ${messageOf(error)}. Check that its disk has room and that the file is writable and whole.`,
-        { cause: error },
-      );
+      if (!db?.readonly && !isDamage(error)) {
+        throw storeFailure(error, file, 'Check that its disk has room and that the file is writable.');
+      }
+      throw storeFailure(error, file, AFTER_DAMAGE, 'the file is damaged');
     }
   };
-  const db = explained(() => openDatabase(file, MIGRATIONS));
+  return explained(() => {
+    db = openOrSalvage(file);
+    return storeOver(db, file, explained);
+  });
+}
+
+function isDamage(error: unknown): boolean {
+  return error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+}
+
+function openOrSalvage(file: string): Database.Database {
+  try {
+    return openDatabase(file, MIGRATIONS);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    // SQLite refuses the whole of a file that has lost its end, unless it is told this.
+    const db = new Database(file, { readonly: true }).unsafeMode();
+    db.pragma('writable_schema = ON');
+    return db;
+  }
+}
+
+function storeOver(db: Database.Database, file: string, explained: <T>(action: () => T) => T): JournalStore {
   // Always on, since a rewritten row would otherwise leave a copy that no later delete finds.
   db.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL');
   const synced = (write: () => void): void => {

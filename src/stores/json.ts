@@ -1,0 +1,224 @@
+import { hash } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { StoredEvent } from '../runtime/events.js';
+import {
+  checkedSessionId,
+  DamagedSessionError,
+  isSessionId,
+  type JournalStore,
+  type SessionSummary,
+} from '../runtime/store.js';
+import { claimIn } from './json-claims.js';
+import {
+  decodeSummary,
+  encodeEvent,
+  matches,
+  mustOutlastPowerCut,
+  newerFormat,
+  outOfSequence,
+  storeFailure,
+} from './shared.js';
+
+const FORMAT_VERSION = 1;
+const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
+const PRIVATE_FILE = 0o600;
+/** A line is one batch, so that a batch is there whole or not at all. */
+const LINE_START = /^\{"seq": ?(\d+)/;
+
+/** Where a journal's whole lines end. What follows is a write that was cut off, or is under way. */
+interface End {
+  bytes: number;
+  lastSeq: number;
+}
+
+export async function openJsonStore(folder: string): Promise<JournalStore> {
+  const explained = async <T>(action: () => T | Promise<T>): Promise<T> => {
+    try {
+      return await action();
+    } catch (error) {
+      throw storeFailure(error, folder, 'Check that its disk has room and that the folder is writable.');
+    }
+  };
+  const sessions = join(folder, 'sessions');
+  const claims = join(folder, 'claims');
+  const path = (id: string, ...names: string[]): string => join(sessions, checkedSessionId(id), ...names);
+  const blobFile = (id: string, key: string): string => path(id, 'blobs', `${hash('sha1', key)}.json`);
+  /** Of the sessions that are claimed here, so that an append need not read the journal. */
+  const ends = new Map<string, End | undefined>();
+
+  await explained(() => {
+    const format = join(folder, 'format.json');
+    if (!existsSync(format)) replaceFile(format, JSON.stringify({ version: FORMAT_VERSION }));
+    if (JSON.parse(readFileSync(format, 'utf8')).version > FORMAT_VERSION) throw newerFormat(folder);
+    for (const made of [sessions, claims]) mkdirSync(made, PRIVATE_FOLDER);
+  });
+
+  function storedSummary(id: string): (SessionSummary & { lastSeq?: number }) | undefined {
+    const bytes = readIfThere(path(id, 'summary.json'));
+    return bytes && decodeSummary(id, bytes.toString());
+  }
+
+  function summary(id: string): SessionSummary | undefined {
+    const found = storedSummary(id);
+    if (!found) return undefined;
+    const { lastSeq: _, ...rest } = found;
+    return rest;
+  }
+
+  function read(id: string, afterSeq: number): { events: StoredEvent[]; end: End } {
+    const atLeast = storedSummary(id)?.lastSeq ?? 0;
+    const content = readIfThere(path(id, 'events.jsonl')) ?? Buffer.alloc(0);
+    const bytes = content.lastIndexOf('\n') + 1;
+    const lines = content.toString('utf8', 0, bytes).split('\n').slice(0, -1);
+    const from = lines.findLastIndex((line) => Number(LINE_START.exec(line)?.[1]) <= afterSeq + 1);
+    const events: StoredEvent[] = [];
+    let lastSeq = 0;
+    for (const line of lines.slice(Math.max(from, 0))) {
+      try {
+        const batch = JSON.parse(line) as { seq: number; events: StoredEvent[] };
+        lastSeq = batch.seq - 1;
+        for (const event of batch.events) {
+          if (++lastSeq > afterSeq) events.push(Object.assign(event, { sessionId: id, seq: lastSeq }));
+        }
+      } catch (error) {
+        throw new DamagedSessionError(id, lastSeq + 1, error);
+      }
+    }
+    // Going on from a journal that has lost its end could repeat an effect.
+    if (lastSeq < atLeast) throw new DamagedSessionError(id, lastSeq + 1);
+    return { events, end: { bytes, lastSeq } };
+  }
+
+  function append(id: string, events: readonly StoredEvent[], listed?: SessionSummary): void {
+    if (!events[0]) return;
+    const end = ends.get(id) ?? read(id, Number.POSITIVE_INFINITY).end;
+    if (events[0].seq !== end.lastSeq + 1) throw outOfSequence(id, end.lastSeq);
+    const line = Buffer.from(`{"seq":${events[0].seq},"events":[${events.map(encodeEvent)}]}\n`);
+    const lastSeq = end.lastSeq + events.length;
+    if (end.lastSeq === 0) makeFolder(path(id));
+    const file = openSync(path(id, 'events.jsonl'), 'a', PRIVATE_FILE);
+    try {
+      if (fstatSync(file).size > end.bytes) ftruncateSync(file, end.bytes);
+      writeFileSync(file, line);
+      if (listed || events.some(mustOutlastPowerCut)) fdatasyncSync(file);
+      if (listed) replaceFile(path(id, 'summary.json'), JSON.stringify({ ...listed, lastSeq }));
+    } catch (error) {
+      ftruncateSync(file, end.bytes);
+      throw error;
+    } finally {
+      closeSync(file);
+    }
+    if (ends.has(id)) ends.set(id, { bytes: end.bytes + line.length, lastSeq });
+  }
+
+  async function whileClaimed(id: string, write: () => void): Promise<void> {
+    const release = await claimIn(claims, checkedSessionId(id));
+    try {
+      write();
+    } finally {
+      release();
+    }
+  }
+
+  return {
+    append: (id, events, listed) =>
+      explained(() =>
+        ends.has(id) ? append(id, events, listed) : whileClaimed(id, () => append(id, events, listed)),
+      ),
+    read: (id, afterSeq) => explained(() => read(id, afterSeq).events),
+    summary: (id) => explained(() => summary(id)),
+    list: (filter) =>
+      explained(() =>
+        readdirSync(sessions)
+          .filter((id) => isSessionId(id) && id.startsWith(filter.idPrefix ?? ''))
+          .flatMap((id) => summary(id) ?? [])
+          .filter((found) => matches(found, filter))
+          .sort((a, b) => b.updatedAt - a.updatedAt)
+          .slice(0, filter.limit),
+      ),
+    putBlob: (id, key, text) =>
+      explained(() => replaceFile(blobFile(id, key), JSON.stringify({ key, text }))),
+    getBlob: (id, key) => explained(() => readBlob(blobFile(id, key))?.text),
+    blobKeys: (id) =>
+      explained(() =>
+        (existsSync(path(id, 'blobs')) ? readdirSync(path(id, 'blobs')) : [])
+          .filter((name) => name.endsWith('.json'))
+          .flatMap((name) => readBlob(path(id, 'blobs', name))?.key ?? []),
+      ),
+    async claim(id) {
+      const release = await explained(() => claimIn(claims, checkedSessionId(id)));
+      ends.set(id, undefined);
+      return () => {
+        ends.delete(id);
+        return explained(release);
+      };
+    },
+    delete: (id) =>
+      explained(() =>
+        whileClaimed(id, () => {
+          // The summary goes last, so that a delete that was cut short can be given again.
+          for (const name of ['blobs', 'events.jsonl', ''])
+            rmSync(path(id, name), { recursive: true, force: true });
+        }),
+      ),
+    close: async () => {},
+  };
+}
+
+function readIfThere(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+function readBlob(file: string): { key: string; text: string } | undefined {
+  const bytes = readIfThere(file);
+  return bytes && JSON.parse(bytes.toString());
+}
+
+/** Whole or not at all, and there after a power cut. */
+function replaceFile(file: string, text: string): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  makeFolder(dirname(file));
+  try {
+    writeFileSync(draft, text, { mode: PRIVATE_FILE, flush: true });
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  syncFolder(dirname(file));
+}
+
+function makeFolder(folder: string): void {
+  const topmost = mkdirSync(folder, PRIVATE_FOLDER);
+  if (topmost) syncFolder(dirname(topmost));
+}
+
+/** A new name is on the disk only once its folder is. Windows cannot open a folder, and does not need this. */
+function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const handle = openSync(folder, 'r');
+  try {
+    fsyncSync(handle);
+  } finally {
+    closeSync(handle);
+  }
+}
