@@ -1,3 +1,36 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { run } from '../action.js';
+import type { RemoteOptions } from '../commands/mcp-remote.js';
 
-export function addMcpCommands(_program: Command): void {}
+export function addMcpCommands(program: Command): void {
+  program
+    .command('mcp')
+    .description('serve the SolidX tools to an MCP client, over stdio')
+    // solidx-agent's. The client keeps stderr in its own log folder either way.
+    .addOption(new Option('--file-logs').hideHelp())
+    .addOption(new Option('--no-file-logs').hideHelp())
+    .action(run(async (_, options) => (await import('../commands/mcp.js')).mcpCommand(options)));
+
+  program
+    .command('mcp-remote')
+    .description('serve the SolidX tools to MCP clients, over HTTP')
+    .option('-H, --host <address>', 'where to listen', '127.0.0.1')
+    .option('-p, --port <port>', '0 takes any free one', parsePort, 9000)
+    .option('--mount-path <path>', "the endpoint's path", parsePath, '/mcp')
+    .action(
+      run<RemoteOptions>(async (_, options) =>
+        (await import('../commands/mcp-remote.js')).mcpRemoteCommand(options),
+      ),
+    );
+}
+
+function parsePort(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use 0 to 65535.');
+  return Number(value);
+}
+
+function parsePath(value: string): string {
+  const path = `/${value.split('/').filter(Boolean).join('/')}`;
+  if (/^[\w./-]+$/.test(path) && path !== '/health') return path;
+  throw new InvalidArgumentError('Use a path such as /mcp, of letters, digits, "-" and "_".');
+}

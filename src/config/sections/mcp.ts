@@ -7,9 +7,9 @@ export const mcpSchema = z.strictObject({
       required_permission: text
         .default('mcp:invoke')
         .describe("The SolidX permission that an API key's user needs."),
-      cache_ttl_seconds: seconds
+      cache_ttl: seconds
         .default(30)
-        .describe('How long an accepted key is trusted before it is checked again.'),
+        .describe('Seconds for which an accepted key is trusted before it is checked again.'),
       stdio_revalidate_seconds: seconds
         .default(300)
         .describe('How often an idle "armature mcp" checks its key, to exit if it was revoked.'),

@@ -11,20 +11,22 @@ const MOST_CACHED = 1_000;
 const FIND_KEY = `
   SELECT k.id AS "keyId", u.id AS "userId", u.username, k.expires_at AS "expiresAt",
     k.is_active AS "keyActive", u.active AND u.deleted_at IS NULL AS "userActive",
-    EXISTS (
-      SELECT FROM ss_user_roles_ss_role_metadata held
-      JOIN ss_role_metadata r ON r.id = held.ss_role_metadata_id AND r.deleted_at IS NULL
-      JOIN ss_role_metadata_permissions_ss_permission_metadata granted ON granted.ss_role_metadata_id = r.id
-      JOIN ss_permission_metadata p ON p.id = granted.ss_permission_metadata_id AND p.deleted_at IS NULL
-      WHERE held.ss_user_id = u.id AND p.name = $2
-    ) AS permitted
+    array_remove(array_agg(DISTINCT r.name::text), NULL) AS roles,
+    array_remove(array_agg(DISTINCT p.name::text), NULL) AS permissions
   FROM ss_user_api_key k JOIN ss_user u ON u.id = k.user_id
-  WHERE k.hashed_key = $1 AND k.deleted_at IS NULL`;
+  LEFT JOIN ss_user_roles_ss_role_metadata held ON held.ss_user_id = u.id
+  LEFT JOIN ss_role_metadata r ON r.id = held.ss_role_metadata_id AND r.deleted_at IS NULL
+  LEFT JOIN ss_role_metadata_permissions_ss_permission_metadata granted ON granted.ss_role_metadata_id = r.id
+  LEFT JOIN ss_permission_metadata p ON p.id = granted.ss_permission_metadata_id AND p.deleted_at IS NULL
+  WHERE k.hashed_key = $1 AND k.deleted_at IS NULL
+  GROUP BY k.id, u.id`;
 
 export interface KeyHolder {
   userId: number;
   keyId: number;
   username: string;
+  roles: string[];
+  permissions: string[];
 }
 
 export type KeyCheck =
@@ -46,7 +48,6 @@ interface KeyRow extends KeyHolder {
   expiresAt: Date | null;
   keyActive: boolean;
   userActive: boolean;
-  permitted: boolean;
 }
 
 /** Checks SolidX API keys in the project's own tables. */
@@ -84,15 +85,15 @@ export class ApiKeys {
     if (!table) return { status: 'no-keys', reason: 'The database has no table of API keys.' };
     if (!hash) return { status: 'refused', reason: 'No API key was given.' };
 
-    const [row] = await database.query<KeyRow>(FIND_KEY, [hash, rules.permission]);
+    const [row] = await database.query<KeyRow>(FIND_KEY, [hash]);
     this.accepted.delete(hash);
     if (!row) return { status: 'refused', reason: 'The API key is not known.' };
-    const holder = { userId: row.userId, keyId: row.keyId, username: row.username };
-    const lifeLeft = (row.expiresAt?.getTime() ?? Infinity) - Date.now();
-    if (!row.keyActive) return { status: 'refused', reason: 'The API key was revoked.', holder };
+    const { expiresAt, keyActive, userActive, ...holder } = row;
+    const lifeLeft = (expiresAt?.getTime() ?? Infinity) - Date.now();
+    if (!keyActive) return { status: 'refused', reason: 'The API key was revoked.', holder };
     if (lifeLeft <= 0) return { status: 'refused', reason: 'The API key has expired.', holder };
-    if (!row.userActive) return { status: 'refused', reason: "The API key's user is deactivated.", holder };
-    if (!row.permitted) {
+    if (!userActive) return { status: 'refused', reason: "The API key's user is deactivated.", holder };
+    if (!holder.permissions.includes(rules.permission)) {
       const reason = `No role of ${row.username} has the permission ${rules.permission}.`;
       return { status: 'forbidden', reason, holder };
     }

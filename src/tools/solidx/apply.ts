@@ -1,21 +1,32 @@
+import * as z from 'zod';
 import { messageOf } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool } from '../../runtime/tool.js';
+import { truthOf } from '../../solidx/blueprint/generous.js';
 import { coreJsonSchema } from '../../solidx/blueprint/json-schema.js';
 import { applicationSchema } from '../../solidx/blueprint/schema.js';
+import type { Changeset } from '../../solidx/changeset/types.js';
 import { PROJECT_LANE, projectFor, settledProject } from './project.js';
 import { START_SUMMARY, startProject } from './up.js';
+
+/** `dryRun` is for MCP clients, which have no approval to read the change in. The builder is not told of it. */
+const schema = z.looseObject({}).transform(({ dryRun, ...application }, context) => {
+  const parsed = applicationSchema.safeParse(application);
+  if (parsed.success) return { ...parsed.data, dryRun: truthOf(dryRun ?? false) !== false };
+  for (const { message, path } of parsed.error.issues) context.addIssue({ code: 'custom', message, path });
+  return z.NEVER;
+});
 
 export const applyTool = defineTool({
   name: 'solid_apply',
   description:
     'Create or change a module from a blueprint. It adds or updates what it names and leaves the rest alone.',
-  schema: applicationSchema,
+  schema,
   get parameters() {
     return coreJsonSchema();
   },
   lane: PROJECT_LANE,
-  async prepare({ start = false, more, ...stated }, { folder, signal, onStatus }) {
+  async prepare({ start = false, dryRun, more, ...stated }, { folder, signal, onStatus }) {
     const [{ planChange }, { renderDiff }] = await Promise.all([
       import('../../solidx/plan-change.js'),
       import('../../solidx/changeset/index.js'),
@@ -26,7 +37,8 @@ export const applyTool = defineTool({
     const project = await settledProject(folder);
     const changeset = await planChange(project, blueprint, { signal, onProgress: onStatus });
     const { module, files, summary, notes } = changeset;
-    const data = { changeset, start };
+    const data = { changeset, start, dryRun };
+    if (dryRun) return { preview: { title: `Preview a change to module ${module}`, risk: 'read' }, data };
     if (files.length === 0) {
       const title = start ? START_SUMMARY : `Module ${module} needs no change`;
       return { preview: { title, risk: start ? 'execute' : 'read', summary: notes }, data };
@@ -42,7 +54,8 @@ export const applyTool = defineTool({
       data,
     };
   },
-  async execute({ changeset, start }, context) {
+  async execute({ changeset, start, dryRun }, context) {
+    if (dryRun) return describeDryRun(changeset);
     const { module, files, summary, notes } = changeset;
     const changed = files.length > 0;
     if (changed) {
@@ -63,3 +76,9 @@ export const applyTool = defineTool({
     }
   },
 });
+
+function describeDryRun({ files, summary, notes, losesData }: Changeset): string {
+  const loss = losesData ? ', and lose data' : '';
+  const heading = `Nothing was changed. Applied, this would write ${counted(files.length, 'file')}${loss}.`;
+  return [heading, ...[...summary, ...notes].map((line) => `- ${line}`)].join('\n');
+}

@@ -22,7 +22,10 @@ function keysOf({ folder = tempFolder(), env = { DATABASE_URL: postgres.url }, c
 
 test('accepts a key whose user has the permission, and notes its use', async () => {
   const { key, username, userId, keyId } = await postgres.addKey();
-  expect(await keysOf().check(key)).toEqual({ status: 'accepted', holder: { username, userId, keyId } });
+  expect(await keysOf().check(key)).toEqual({
+    status: 'accepted',
+    holder: { username, userId, keyId, roles: [username], permissions: ['mcp:invoke'] },
+  });
   await expect
     .poll(() => postgres.query('SELECT last_used_at FROM ss_user_api_key WHERE id = $1', [keyId]))
     .toEqual([{ last_used_at: expect.any(Date) }]);

@@ -1,0 +1,29 @@
+import type { App } from '../../app/app.js';
+import { plainText } from '../../runtime/text.js';
+import { ServerDatabase } from '../../server/database.js';
+import { noProject } from '../../server/mcp/service.js';
+import { projectAt } from '../../solidx/project.js';
+import { type CommonOptions, withApp } from '../options.js';
+
+interface Parts {
+  app: App;
+  database: ServerDatabase;
+  tell(message: string): void;
+}
+
+/** What both MCP commands stand on. With no project they still start, so that the client can show why calls fail. */
+export function withMcpParts<T>(options: CommonOptions, use: (parts: Parts) => Promise<T>): Promise<T> {
+  return withApp(options, async (app) => {
+    const database = new ServerDatabase(app.folder, app.loaded.env);
+    const tell = (message: string): void => {
+      app.log.warn(message);
+      if (options.logLevel !== 'error') console.error(plainText(app.redact(message, app.folder)));
+    };
+    if (!projectAt(app.folder)) tell(noProject(app.folder));
+    try {
+      return await use({ app, database, tell });
+    } finally {
+      await database.close();
+    }
+  });
+}

@@ -1,0 +1,171 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import type { App } from '../../app/app.js';
+import { InputError } from '../../runtime/errors.js';
+import type { Approval } from '../../runtime/events.js';
+import type { Json } from '../../runtime/model.js';
+import type { Session, TurnResult } from '../../runtime/session.js';
+import { isSessionId } from '../../runtime/store.js';
+import { truthOf } from '../../solidx/blueprint/generous.js';
+import { looseKey } from '../../solidx/metadata/naming.js';
+import type { Caller } from './caller.js';
+import type { Call } from './views.js';
+
+const READING_TOOLS = ['get_metadata', 'load_skill'];
+const READS_IN_A_SESSION = 200;
+const MOST_WAITING = 20;
+const SESSIONS_SEARCHED = 200;
+const POLL_MS = 500;
+
+export interface Request {
+  caller: Caller;
+  signal: AbortSignal;
+  onStatus(text: string): void;
+}
+
+export interface Settled {
+  sessionId: string;
+  result: TurnResult;
+}
+
+export function runsCode({ name, args }: Call): boolean {
+  const starts = Object.entries(args).some(([key, value]) => looseKey(key) === 'start' && truthOf(value));
+  return name === 'solid_up' || starts;
+}
+
+/** Takes the calls of every client through the pipeline: reads side by side, changes one after another. */
+export class Calls {
+  /** Reads share an idle session, or they would crowd the list of sessions. A change has its own. */
+  private readonly idle = new LRUCache<string, Session>({ max: 100 });
+  private readonly working = new Set<Session>();
+  private readonly closing = new AbortController();
+  private lastChange: Promise<unknown> = Promise.resolve();
+  private changes = 0;
+
+  constructor(private readonly app: App) {}
+
+  run(call: Call, request: Request): Promise<Settled> {
+    const work = (): Promise<Settled> => this.start(call, request);
+    return READING_TOOLS.includes(call.name) ? work() : this.inTurn(request, work);
+  }
+
+  /** Passes on what a person said to the client's form. It counts only for the very call that they were shown. */
+  answer(sessionId: string, call: Call, decision: 'allow' | 'reject', request: Request): Promise<Settled> {
+    return this.inTurn(request, async () => {
+      const session = await this.open(sessionId, request.caller);
+      const [approval] = session.approvals;
+      if (!approval) return this.status(sessionId, request, 0);
+      if (approval.tool !== call.name || !isDeepStrictEqual(asJson(approval.args), asJson(call.args))) {
+        throw new InputError('That answer was for another call. Make the call again.');
+      }
+      const by = `${request.caller.holder?.username ?? 'user'} (MCP)`;
+      return this.follow(session, request, () => session.answer(approval.id, { decision }, by));
+    });
+  }
+
+  /** How a call that waited has ended, if it does within `patience` milliseconds. */
+  async status(sessionId: string, { caller, signal }: Request, patience: number): Promise<Settled> {
+    const session = await this.open(sessionId, caller);
+    const stop = AbortSignal.any([signal, this.closing.signal]);
+    for (const end = Date.now() + patience; session.state.turn && Date.now() < end; await session.refresh()) {
+      await sleep(POLL_MS, undefined, { signal: stop });
+    }
+    const { turn, lastOutcome } = session.state;
+    const result = (!turn && lastOutcome) || ({ status: 'waiting', approvals: session.approvals } as const);
+    return { sessionId, result };
+  }
+
+  /** Stops the calls at work. Those that wait for a person stay stored. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled([...this.working].map((session) => session.cancel()));
+    await this.lastChange;
+  }
+
+  private inTurn(request: Request, work: () => Promise<Settled>): Promise<Settled> {
+    if (this.changes++ > 0) request.onStatus('Waiting for an earlier change');
+    const settled = this.lastChange.then(work).finally(() => this.changes--);
+    this.lastChange = Promise.allSettled([settled]);
+    return settled;
+  }
+
+  private async start(call: Call, request: Request): Promise<Settled> {
+    const { app, idle } = this;
+    const { owner, trusted } = request.caller;
+    const shares = READING_TOOLS.includes(call.name) && app.mode !== 'human';
+    const shared = shares ? idle.get(owner ?? '') : undefined;
+    if (shared) idle.delete(owner ?? '');
+    const session = shared ?? app.newSession(undefined, app.folder, { owner });
+    // A client asks its own user before it calls a tool, but a stranger's word does not run code here.
+    const consented = app.mode !== 'human' && (trusted || !runsCode(call));
+    const title = ['mcp', call.name, call.args.module].filter((word) => typeof word === 'string').join(' ');
+    const settled = await this.follow(session, request, () =>
+      session.call(app.redact(title, app.folder), { name: call.name, args: asJson(call.args), consented }),
+    );
+    const [approval] = session.approvals;
+    if (approval) return (await this.inPlaceOf(session, approval)) ?? settled;
+    if (shares && session.state.counts.turns < READS_IN_A_SESSION) idle.set(owner ?? '', session);
+    return settled;
+  }
+
+  private async follow(
+    session: Session,
+    { signal, onStatus }: Request,
+    command: () => Promise<TurnResult>,
+  ): Promise<Settled> {
+    signal.throwIfAborted();
+    this.closing.signal.throwIfAborted();
+    const cancel = (): void => void session.cancel().catch(() => {});
+    const unsubscribe = session.subscribe((event) => {
+      if (event.type === 'tool_progress' && event.kind === 'status') onStatus(event.text);
+    });
+    signal.addEventListener('abort', cancel);
+    this.working.add(session);
+    try {
+      return { sessionId: session.id, result: await command() };
+    } finally {
+      this.working.delete(session);
+      signal.removeEventListener('abort', cancel);
+      unsubscribe();
+    }
+  }
+
+  /** Models repeat a call that waits. The person should find one request, under the id that they were given. */
+  private async inPlaceOf(session: Session, approval: Approval): Promise<Settled | undefined> {
+    const { app } = this;
+    const { owner } = session;
+    const filter = { folder: app.folder, owner, resumable: true, limit: SESSIONS_SEARCHED };
+    const others = (await app.listSessions(filter)).filter(
+      (other) => !other.isConversation && other.owner === owner && other.id !== session.id,
+    );
+    for (const { id } of others) {
+      const { approvals } = await app.openSession(id);
+      if (!approvals.some((other) => isDeepStrictEqual(gistOf(other), gistOf(approval)))) continue;
+      await app.store.delete(session.id);
+      return { sessionId: id, result: { status: 'waiting', approvals } };
+    }
+    if (others.length < MOST_WAITING) return undefined;
+    await session.cancel();
+    throw new InputError(
+      `${MOST_WAITING} calls already wait for approval. Ask the person to answer those first; "armature sessions" lists them.`,
+    );
+  }
+
+  private async open(id: string, { owner }: Caller): Promise<Session> {
+    const found = isSessionId(id) ? await this.app.store.summary(id) : undefined;
+    if (found && !found.isConversation && found.owner === owner && found.folder === this.app.folder) {
+      return this.app.openSession(id);
+    }
+    throw new InputError(`No call of yours has the id "${id.slice(0, 100)}".`);
+  }
+}
+
+function gistOf({ tool, args, preview }: Approval): Json {
+  // A migration's file is named by the time, so the paths and the diff differ between two previews.
+  return asJson({ tool, args, title: preview.title, summary: preview.summary });
+}
+
+function asJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value)) as Json;
+}
