@@ -61,6 +61,14 @@ const table = {
     urlVariable: 'OLLAMA_HOST',
     url: 'http://127.0.0.1:11434',
   },
+  // Its only server is the hub that models are downloaded from.
+  local: {
+    title: 'Local model',
+    aliases: [],
+    keyVariables: [],
+    urlVariable: 'HF_ENDPOINT',
+    url: 'https://huggingface.co',
+  },
 } satisfies Record<string, ProviderFacts>;
 
 export type ProviderName = keyof typeof table;

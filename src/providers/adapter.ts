@@ -51,7 +51,7 @@ export interface Answer extends Pick<ModelReply, 'text' | 'calls' | 'finish' | '
   usage?: Usage;
 }
 
-export interface Attempt extends Omit<GenerateOptions, 'signal'> {
+export interface Attempt extends GenerateOptions {
   /** Carries the timeout and the cancellation, and turns HTTP errors into ModelErrors. */
   fetch: typeof fetch;
 }
@@ -63,6 +63,8 @@ export interface Adapter {
   small?: boolean;
   /** The model runs on the user's own hardware. */
   free?: boolean;
+  /** It calls no server, so it minds the signal and the timeout itself. */
+  serverless?: boolean;
   send(prompt: Prompt, attempt: Attempt): Promise<Answer>;
 }
 

@@ -1,8 +1,9 @@
 import type { Model, ModelReply } from '../runtime/model.js';
-import type { OpenAdapter, Target } from './adapter.js';
+import type { Answer, Attempt, OpenAdapter, Target } from './adapter.js';
 import { promptTokens } from './fit.js';
 import { preparePrompt } from './history.js';
 import { costOf, listedContextLength } from './prices.js';
+import { unquoted } from './recover.js';
 import { estimateTokens } from './tokens.js';
 import { exchange } from './transport.js';
 
@@ -19,9 +20,11 @@ export async function connect(requested: Target): Promise<Model> {
     settings,
     contextLength: adapter.contextLength ?? target.context_length ?? listedContextLength(target),
     small: target.small ?? adapter.small ?? false,
-    async generate(request, { signal, ...listeners }): Promise<ModelReply> {
+    async generate(request, options): Promise<ModelReply> {
       const { prompt, seal } = preparePrompt(request, { provider, model: name });
-      const answer = await exchange(target, signal, (fetch) => adapter.send(prompt, { ...listeners, fetch }));
+      const send = (fetch: Attempt['fetch']): Promise<Answer> => adapter.send(prompt, { ...options, fetch });
+      const sent = await (adapter.serverless ? send(fetch) : exchange(target, options.signal, send));
+      const answer = { ...sent, calls: sent.calls.map((call) => unquoted(call, prompt.tools)) };
       const { usage, text, calls } = answer;
       return {
         ...answer,

@@ -1,6 +1,7 @@
 import { PROVIDERS } from '../config/providers.js';
 import type { Target } from './adapter.js';
 import { connect } from './connect.js';
+import { CATALOG } from './local/catalog.js';
 import { exchange } from './transport.js';
 
 const LIST_SECONDS = 5;
@@ -9,6 +10,7 @@ const LIST_SECONDS = 5;
 export async function modelNames(target: Target): Promise<string[]> {
   const { provider, url, api_key } = target;
   const { defaultModel = [], retired = [], url: usual } = PROVIDERS[provider];
+  if (provider === 'local') return CATALOG.map(({ name }) => name);
   if (provider !== 'ollama' && (provider !== 'openai' || url === usual))
     return [...new Set([defaultModel, retired.map(([, successor]) => successor)].flat())];
 
@@ -21,8 +23,13 @@ export async function modelNames(target: Target): Promise<string[]> {
 }
 
 /** One short call. It offers a tool, since a model that cannot call tools is of no use here. */
-export async function testModel(target: Target, signal: AbortSignal): Promise<void> {
-  const model = await connect(target);
+export async function testModel(
+  target: Target,
+  signal: AbortSignal,
+  onStatus?: (text: string) => void,
+): Promise<void> {
+  // That it answers is enough, and a model on a CPU takes its time over each word.
+  const model = await connect(target.provider === 'local' ? { ...target, max_output_tokens: 16 } : target);
   const parameters = { type: 'object', properties: { text: { type: 'string' } } };
   await model.generate(
     {
@@ -30,6 +37,6 @@ export async function testModel(target: Target, signal: AbortSignal): Promise<vo
       tools: [{ name: 'note', description: 'Not needed for this test.', parameters }],
       messages: [{ role: 'user', text: 'Answer with the word OK.' }],
     },
-    { signal, onText: () => {}, onWarning: () => {} },
+    { signal, onStatus, onText: () => {}, onWarning: () => {} },
   );
 }

@@ -9,6 +9,7 @@ import {
 import type { ModelSettings, Settings } from '../config/schema.js';
 import { InputError } from '../runtime/errors.js';
 import type { Target } from './adapter.js';
+import { CATALOG, downloadSize } from './local/catalog.js';
 
 export type Choice = ModelSettings & { provider: ProviderName; name: string; guessed: boolean };
 
@@ -48,15 +49,19 @@ export function targetOf(choice: Choice, env: NodeJS.ProcessEnv): Target {
 export function noModel(cause: string, settingsFile: string): InputError {
   const keys = PROVIDER_NAMES.flatMap((provider) => {
     const { title, keyVariables } = PROVIDERS[provider];
-    const usual = keyVariables.find((name) => name.startsWith(provider.toUpperCase()));
-    return usual ? `  export ${usual}=...`.padEnd(33) + title : [];
+    const variable = keyVariables.find((name) => name.startsWith(provider.toUpperCase()));
+    return variable ? `  export ${variable}=...`.padEnd(33) + title : [];
   });
+  const [usual, smaller] = CATALOG.map((model) => `${model.name} (${downloadSize(model)})`);
   return new InputError(
     [
       'Armature needs a model. Set one of these keys, in your shell or in a .env file:',
       ...keys,
       `Or use Ollama, which needs no key. ${cause}`,
-      `Any other server can be named in ${settingsFile}.`,
+      `Or run an open model here, with no key and no server: set models.default.provider to local in ${settingsFile}, or`,
+      '  export ARMATURE_MODELS__DEFAULT__PROVIDER=local',
+      `The next task then downloads ${usual} or, where that cannot be had or memory is short, ${smaller}.`,
+      'Any other server can be named in the same file.',
     ].join('\n'),
   );
 }

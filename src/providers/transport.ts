@@ -3,7 +3,7 @@ import { type Dispatcher, EnvHttpProxyAgent, type RequestInit, fetch as undiciFe
 import type { Target } from './adapter.js';
 import { refusal, thrownFailure, timedOut } from './failures.js';
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
+export const DEFAULT_TIMEOUT_SECONDS = 600;
 /** A reply of more reads than this is a stream of tokens. */
 const READS_AT_ONCE = 32;
 /** A read of this size shows that data is waiting. */

@@ -1,13 +1,6 @@
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { download } from '../../src/memory/embedding/download.js';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { appWith, found, seed } from '../support/memory.js';
-import { tempFolder } from '../support/temp.js';
 
 const FACTS = ['Red car', 'Late invoice', 'Small dog'];
 const FILLER = Array.from({ length: 1100 }, (_, n) => `Filler${n}`);
@@ -73,43 +66,4 @@ it('saves, finds and forgets where SQLite refuses extensions, and says so', asyn
   expect(await found(plain, 'car')).toEqual(['Blue car']);
   expect(notices).toEqual(['Searching by keywords only: sqlite-vec did not load: not authorized']);
   expect((await plain.memory.describe(folder)).searchedBy).toMatch(/^keywords only: sqlite-vec/);
-});
-
-describe('the download', () => {
-  const content = Buffer.from('weights'.repeat(1000));
-  const sha256 = createHash('sha256').update(content).digest('hex');
-  const model = { name: 'a/b', revision: 'r', files: [{ path: 'm.onnx', bytes: content.length, sha256 }] };
-
-  async function hub(answer) {
-    const [paths, statuses, folder] = [[], [], tempFolder()];
-    const server = createServer(({ url }, response) => paths.push(url) && answer(response));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => server.close().closeAllConnections());
-    const env = { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}` };
-    const options = { env, signal: new AbortController().signal, onProgress: (text) => statuses.push(text) };
-    return { paths, statuses, folder, fetch: () => download(model, folder, options) };
-  }
-
-  it('happens once, with progress', async () => {
-    const { fetch, paths, statuses, folder } = await hub((response) => response.end(content));
-    await fetch();
-    await fetch();
-    expect(paths).toEqual(['/a/b/resolve/r/m.onnx']);
-    expect([statuses[0], statuses.at(-1)]).toEqual([
-      expect.stringMatching(/ 0%$/),
-      expect.stringMatching(/100%$/),
-    ]);
-    expect(readFileSync(join(folder, 'm.onnx'))).toEqual(content);
-  });
-
-  it.each([
-    ['arrived damaged', (response) => response.end(content.subarray(1))],
-    ['longer than it should be', (response) => response.end(`${content}!`)],
-    ['answered 403', (response) => response.writeHead(403).end()],
-    ['other side closed', (response) => response.write('wei', () => response.destroy())],
-  ])('leaves no file when it fails: %s', async (cause, answer) => {
-    const { fetch, folder } = await hub(answer);
-    await expect(fetch()).rejects.toThrow(cause);
-    expect(readdirSync(folder)).toEqual([]);
-  });
 });

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { cacheFolder, packagePath } from '../../config/paths.js';
+import type { HubModel } from '../../providers/download.js';
 import { messageOf } from '../../runtime/errors.js';
-import type { HubModel } from './download.js';
 import type { Embedder, EmbedderOptions } from './embedder.js';
 
 const MINI_LM: HubModel = {
@@ -83,7 +83,9 @@ export class LocalEmbedder implements Embedder {
     const { signal } = this.closing;
     const folder = this.ownFolder ?? join(cacheFolder(env), 'models', MINI_LM.name, MINI_LM.revision);
     if (!this.ownFolder && !MINI_LM.files.every(({ path }) => existsSync(join(folder, path)))) {
-      await (await import('./download.js')).download(MINI_LM, folder, { env, signal, onProgress });
+      const { download } = await import('../../providers/download.js');
+      const words = { title: 'the embedding model', remedy: 'choose another embeddings.provider' };
+      await download(MINI_LM, folder, { ...words, env, signal, onProgress });
     }
     signal.throwIfAborted();
     const remedy = this.ownFolder

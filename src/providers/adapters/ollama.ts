@@ -3,9 +3,12 @@ import { type ChatRequest, type ChatResponse, type Message, Ollama, type Tool } 
 import { type Json, ModelError } from '../../runtime/model.js';
 import { counted } from '../../runtime/text.js';
 import type { Adapter, Answer, Attempt, Prompt, Target, Turn } from '../adapter.js';
-import { fitPrompt, promptTokens } from '../fit.js';
+import { promptTokens } from '../fit.js';
+import { recovering } from '../recover.js';
+import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import { simpleSchema } from '../tool-schema.js';
 import { exchange } from '../transport.js';
+import { isSmall, type Size, Window } from '../window.js';
 
 /** Room for an agent's work, in memory that a laptop has. */
 const DEFAULT_CONTEXT = 32_768;
@@ -16,11 +19,11 @@ const SUSPICIOUS_SHORTFALL = 3;
 const SHORTEST_SUSPECT = 1000;
 const SUGGESTION = 'Install one with "ollama pull qwen3:8b".';
 
-interface Installed {
+interface Installed extends Size {
   name: string;
   /** Unknown on servers too old to say. */
   tools: boolean | undefined;
-  trainedLength: number;
+  chats: boolean | undefined;
   remote: boolean;
 }
 
@@ -31,40 +34,52 @@ export async function open(target: Target): Promise<Adapter> {
   const model = await exchange({ ...target, timeout }, undefined, (fetch) =>
     target.name ? inspect(clientOn(fetch), target.name) : pick(clientOn(fetch)),
   );
-  const window = Math.min(target.context_length ?? DEFAULT_CONTEXT, model.trainedLength);
-  const budget = window - Math.min(target.max_output_tokens ?? window, Math.floor(window / 4));
+  const window = new Window(model, target, DEFAULT_CONTEXT);
+  const small = isSmall(model);
+  // Ollama's cloud has no `format`.
+  const asText = !model.remote && (model.tools === false || (target.small ?? small));
 
-  async function send(whole: Prompt, { fetch, onText, onWarning }: Attempt): Promise<Answer> {
-    if (whole.tools.length > 0 && model.tools === false) {
-      throw new ModelError(
-        `${model.name} cannot call tools, so it cannot do this work. Choose a model that can. ${SUGGESTION}`,
-      );
-    }
-    const tools = whole.tools.map((tool) => ({ ...tool, parameters: simpleSchema(tool.parameters) }));
-    const prompt = fitPrompt({ ...whole, tools }, budget);
-    const context = `${model.name}'s context of ${counted(window, 'token')}`;
-    const remedy =
-      window < model.trainedLength
-        ? 'Raise context_length in the settings.'
-        : 'Choose a model with a larger one.';
-    if (!prompt) throw new ModelError(`The request does not fit ${context}. ${remedy}`);
-    if (prompt.turns !== whole.turns)
-      onWarning(`Part of the conversation was left out to fit ${context}. ${remedy}`);
-
+  async function chat(content: Partial<ChatRequest>, { fetch, onText }: Attempt): Promise<Answer> {
     const request: ChatRequest & { stream: true; truncate: boolean; shift: boolean } = {
       model: model.name,
-      messages: [
-        ...(prompt.system ? [{ role: 'system', content: prompt.system }] : []),
-        ...prompt.turns.flatMap(toMessages),
-      ],
-      tools: tools.map((tool) => ({ type: 'function', function: tool }) as Tool),
-      options: { num_ctx: window, num_predict: target.max_output_tokens },
+      ...content,
+      options: {
+        num_ctx: window.length,
+        num_predict: target.max_output_tokens,
+        num_thread: target.threads,
+        ...content.options,
+      },
       // Left on, these drop text that does not fit and report success.
       truncate: false,
       shift: false,
       stream: true,
     };
-    const answer = await read(await clientOn(fetch).chat(request), onText);
+    return read(await clientOn(fetch).chat(request), onText);
+  }
+
+  function chatInText(prompt: TextPrompt, attempt: Attempt): Promise<Answer> {
+    // A format holds from the first token, which leaves no place for reasoning.
+    const held = prompt.shape && {
+      format: prompt.shape,
+      think: false,
+      options: { temperature: TEMPERATURE },
+    };
+    return chat({ messages: chatMessages(prompt), ...held }, attempt);
+  }
+
+  function chatWithTools({ system, tools, turns }: Prompt, attempt: Attempt): Promise<Answer> {
+    const messages = [...(system ? [{ role: 'system', content: system }] : []), ...turns.flatMap(toMessages)];
+    return chat(
+      { messages, tools: tools.map((tool) => ({ type: 'function', function: tool }) as Tool) },
+      attempt,
+    );
+  }
+
+  async function send(whole: Prompt, attempt: Attempt): Promise<Answer> {
+    const { onWarning } = attempt;
+    const tools = whole.tools.map((tool) => ({ ...tool, parameters: simpleSchema(tool.parameters) }));
+    const prompt = window.fit({ ...whole, tools }, onWarning);
+    const answer = await (asText ? sendAsText(prompt, attempt, chatInText) : chatWithTools(prompt, attempt));
     const sent = promptTokens(prompt);
     if (answer.usage && sent > SHORTEST_SUSPECT && answer.usage.input * SUSPICIOUS_SHORTFALL < sent) {
       onWarning(
@@ -74,7 +89,7 @@ export async function open(target: Target): Promise<Adapter> {
     return answer;
   }
   const free = !model.remote && new URL(target.url).hostname !== 'ollama.com';
-  return { name: model.name, contextLength: window, free, send };
+  return { name: model.name, contextLength: window.length, small, free, send: recovering(send) };
 }
 
 async function inspect(client: Ollama, name: string): Promise<Installed> {
@@ -83,19 +98,29 @@ async function inspect(client: Ollama, name: string): Promise<Installed> {
     Object.entries(shown.model_info ?? {}).find(([key]) => key.endsWith('.context_length')) ?? [];
   return {
     name,
+    parameters:
+      Number(new Map(Object.entries(shown.model_info ?? {})).get('general.parameter_count')) || undefined,
     tools: shown.capabilities?.includes('tools'),
+    chats: shown.capabilities?.includes('completion'),
     trainedLength: Number(length) || Number.POSITIVE_INFINITY,
     remote: 'remote_host' in shown || /[:-]cloud$/.test(name),
   };
 }
 
-/** The latest installed model that can call tools. One that runs in Ollama's cloud has to be asked for by name. */
+/**
+ * The latest installed model that can call tools, or else one that can chat.
+ * One that runs in Ollama's cloud has to be asked for by name.
+ */
 async function pick(client: Ollama): Promise<Installed> {
+  let second: Installed | undefined;
   for (const { name } of (await client.list()).models ?? []) {
     const model = await inspect(client, name);
-    if (model.tools && !model.remote) return model;
+    if (model.remote) continue;
+    if (model.tools) return model;
+    if (model.chats) second ??= model;
   }
-  throw new ModelError(`Ollama is running, but has no local model that can call tools. ${SUGGESTION}`);
+  if (second) return second;
+  throw new ModelError(`Ollama is running, but has no local model for chat. ${SUGGESTION}`);
 }
 
 function toMessages(turn: Turn): Message[] {

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder } from '../../config/paths.js';
+import { InputError, messageOf } from '../../runtime/errors.js';
+import { ModelError } from '../../runtime/model.js';
+import type { Adapter, Answer, Attempt, Target } from '../adapter.js';
+import { grammarOf } from '../grammar.js';
+import { requireLibrary, runJob } from '../local/engine.js';
+import type { Generated } from '../local/runner.js';
+import { findWeights } from '../local/weights.js';
+import { sendAsText, type TextPrompt } from '../text-tools.js';
+import { thinkingFilter } from '../thinking.js';
+import { DEFAULT_TIMEOUT_SECONDS } from '../transport.js';
+import { isSmall, type Size, Window } from '../window.js';
+
+/** Each token of it takes about 150 kB. */
+const DEFAULT_CONTEXT = 16_384;
+
+export async function open(target: Target): Promise<Adapter> {
+  requireLibrary();
+  const env = { ...target.env, HF_ENDPOINT: target.url };
+  const weights = await findWeights(target.name, env);
+  const { name, file } = weights;
+  const size = weights.size ?? (await describe(file));
+  const window = new Window({ ...size, name }, target, DEFAULT_CONTEXT);
+  const load = {
+    file,
+    contextLength: window.length,
+    threads: target.threads,
+    cache: join(cacheFolder(env), 'prompts'),
+  };
+  const seconds = target.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+
+  async function install({ signal, onStatus = () => {}, onWarning }: Attempt): Promise<void> {
+    if (weights.note) onWarning(weights.note);
+    await weights.install?.({ signal, onProgress: onStatus }).catch((error) => {
+      signal.throwIfAborted();
+      throw new ModelError(messageOf(error));
+    });
+  }
+
+  async function generate({ shape, ...prompt }: TextPrompt, attempt: Attempt): Promise<Answer> {
+    const stalled = new AbortController();
+    let silence: NodeJS.Timeout | undefined;
+    const heard = (): void => {
+      clearTimeout(silence);
+      const message = `${name} made no progress for ${seconds} s, which is the timeout. Raise it in the settings (models.default.timeout).`;
+      silence = setTimeout(() => stalled.abort(new ModelError(message)), seconds * 1000);
+    };
+    const filter = thinkingFilter();
+    let text = '';
+    const say = (given: string, last?: boolean): void => {
+      const piece = filter(given, last);
+      if (piece) attempt.onText(piece);
+      text += piece;
+    };
+    const longestReply = target.max_output_tokens ?? window.replyRoom;
+    const result = await runJob<Generated>(
+      { load, generate: { ...prompt, grammar: shape && grammarOf(shape), longestReply } },
+      {
+        signal: AbortSignal.any([attempt.signal, stalled.signal]),
+        onStatus(status): void {
+          heard();
+          attempt.onStatus?.(status);
+        },
+        onText(piece): void {
+          heard();
+          say(piece);
+        },
+      },
+      heard,
+    ).finally(() => clearTimeout(silence));
+    if (result.finish === 'overflow') throw window.overflow();
+    say('', true);
+    return { ...result, text, calls: [] };
+  }
+
+  return {
+    name,
+    contextLength: window.length,
+    small: isSmall(size),
+    free: true,
+    serverless: true,
+    async send(whole, attempt): Promise<Answer> {
+      const prompt = window.fit(whole, attempt.onWarning);
+      if (!existsSync(file)) await install(attempt);
+      return sendAsText(prompt, attempt, generate);
+    },
+  };
+}
+
+function describe(file: string): Promise<Size> {
+  return runJob<Size>({ describe: file }, { signal: new AbortController().signal }).catch((error) => {
+    throw new InputError(messageOf(error));
+  });
+}

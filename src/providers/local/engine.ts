@@ -1,0 +1,43 @@
+import { createRequire } from 'node:module';
+import { packagePath } from '../../config/paths.js';
+import { InputError } from '../../runtime/errors.js';
+import { Child, type Listeners } from './child.js';
+import type { Job } from './llama.worker.js';
+
+const IDLE_MS = 5 * 60_000;
+
+let child: Child | undefined;
+let idle: NodeJS.Timeout | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Throws before anything is downloaded for a library that is not there. */
+export function requireLibrary(): void {
+  try {
+    createRequire(import.meta.url).resolve('node-llama-cpp');
+  } catch {
+    throw new InputError(
+      `The provider local needs node-llama-cpp, an optional package that was not installed. Run "npm install --include=optional" in ${packagePath()}, or use Ollama.`,
+    );
+  }
+}
+
+/**
+ * Runs a job in the one process that all local models share, which ends when it has been idle a while.
+ * `onStart` marks the end of the wait for other agents' jobs.
+ */
+export function runJob<Result>(job: Job, listeners: Listeners, onStart?: () => void): Promise<Result> {
+  const { signal } = listeners;
+  const result = queue.then(async () => {
+    signal.throwIfAborted();
+    clearTimeout(idle);
+    if (!child?.isAlive) child = new Child('llama.worker.js');
+    onStart?.();
+    try {
+      return await child.ask<Result>(job, listeners);
+    } finally {
+      idle = setTimeout(() => void child?.stop(), IDLE_MS).unref();
+    }
+  });
+  queue = result.catch(() => {});
+  return result;
+}

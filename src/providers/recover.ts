@@ -1,0 +1,137 @@
+import { isData } from '../config/variables.js';
+import type { Json, ToolSpec, Usage } from '../runtime/model.js';
+import { type Adapter, type Answer, type Prompt, parseArguments } from './adapter.js';
+import { type Shape, shapeOf } from './grammar.js';
+
+type Call = Answer['calls'][number];
+
+/** What templates put around a call. */
+const WRAPPING =
+  /^(?:\s|[,;]|```\w*|<\/?(?:tool_call|function_call|tools)>|<\|python_tag\|>|\[TOOL_CALLS\])*$/;
+const CALL_OPENING = /(?:\[\s*)?\{\s*"(?:name|tool|type|function)"\s*:/;
+const STRINGS_AND_BRACKETS = /"(?:[^"\\]|\\.)*"|[[\]{}]/g;
+const QUESTION =
+  'Your reply holds a tool call as text, so nothing was run. If you meant it, make the call now. If it was only an example, reply "No call".';
+
+/**
+ * For open models, which often write a call as text. A reply that is nothing but calls is taken as those calls.
+ * Where prose leads up to them they may be an example, so the model is asked, once.
+ */
+export function recovering(send: Adapter['send']): Adapter['send'] {
+  return async (prompt, attempt) => {
+    const answer = await send(prompt, attempt);
+    const written =
+      answer.finish === 'stop' && answer.calls.length === 0 && writtenCalls(answer.text, prompt);
+    if (!written) return answer;
+    if (!written.doubtful) return { ...answer, text: written.lead, calls: written.calls };
+
+    const turns: Prompt['turns'] = [
+      ...prompt.turns,
+      { role: 'assistant', text: answer.text, calls: [] },
+      { role: 'user', text: QUESTION },
+    ];
+    const second = await send({ ...prompt, turns }, { ...attempt, onText() {} });
+    const again = writtenCalls(second.text, prompt);
+    const calls = second.calls.length === 0 && again && !again.doubtful ? again.calls : second.calls;
+    const usage = sum(answer.usage, second.usage);
+    const meant = second.finish === 'stop' && calls.length > 0;
+    return meant ? { text: written.lead, calls, finish: 'stop', usage } : { ...answer, usage };
+  };
+}
+
+function writtenCalls(
+  text: string,
+  { tools, turns }: Prompt,
+): { lead: string; calls: Call[]; doubtful: boolean } | undefined {
+  const spans = jsonSpans(text);
+  const calls = spans.flatMap(({ json }) => [parseArguments(json)].flat().map(asCall));
+  if (calls.length === 0 || !calls.every((call) => tools.some(({ name }) => name === call?.name)))
+    return undefined;
+  // A call that a page or a file holds is not the model's own, however bare the model's copy of it.
+  const given = squeezed(
+    turns
+      .flatMap((turn) => (turn.role === 'results' ? turn.results.map((result) => result.text) : []))
+      .join(),
+  );
+  if (spans.some(({ json }) => given.includes(squeezed(json)))) return undefined;
+
+  const before = spans[0]?.before ?? '';
+  const after = [...spans.slice(1).map((span) => span.before), text.slice(spans.at(-1)?.end)];
+  const lead = WRAPPING.test(before)
+    ? ''
+    : before
+        .trimEnd()
+        .replace(/(```\w*|<tool_call>)$/, '')
+        .trimEnd();
+  const tagged = /^<tool_call>\s*$/m.test(before) && !before.includes('```');
+  const doubtful = (lead !== '' && !tagged) || !after.every((each) => WRAPPING.test(each));
+  return { lead, calls: calls as Call[], doubtful };
+}
+
+/** The JSON values in the text that start as a call does, each with the text since the one before. */
+function jsonSpans(text: string): { before: string; json: string; end: number }[] {
+  const spans = [];
+  for (let end = 0; ; ) {
+    const found = text.slice(end).search(CALL_OPENING);
+    const length = found < 0 ? undefined : valueLength(text.slice(end + found));
+    if (!length) return spans;
+    const [before, start] = [text.slice(end, end + found), end + found];
+    end = start + length;
+    spans.push({ before, json: text.slice(start, end), end });
+  }
+}
+
+function valueLength(text: string): number | undefined {
+  let depth = 0;
+  for (const { 0: mark, index } of text.matchAll(STRINGS_AND_BRACKETS)) {
+    if (mark === '{' || mark === '[') depth++;
+    else if ((mark === '}' || mark === ']') && --depth === 0) return index + 1;
+  }
+  return undefined;
+}
+
+function asCall(value: unknown): Call | undefined {
+  if (!isData(value)) return undefined;
+  if (isData(value.function)) return asCall(value.function);
+  const name = value.name ?? value.tool;
+  const args = value.arguments ?? value.parameters ?? value.args;
+  // With a description it is a tool's definition.
+  if (typeof name !== 'string' || args === undefined || 'description' in value) return undefined;
+  return { name, args: args as Json };
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+function sum(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+  if (!a || !b) return a ?? b;
+  return {
+    input: a.input + b.input,
+    output: a.output + b.output,
+    cacheRead: (a.cacheRead ?? 0) + (b.cacheRead ?? 0),
+  };
+}
+
+/** Reads the JSON in arguments that came as strings where the schema allows no string. */
+export function unquoted(call: Call, tools: readonly ToolSpec[]): Call {
+  const tool = tools.find(({ name }) => name === call.name);
+  return tool ? { ...call, args: unquote(call.args, shapeOf(tool.parameters)) } : call;
+}
+
+function unquote(given: Json, shape: Shape): Json {
+  const quoted = typeof given === 'string' && given.trim() !== '' && !allowsText(shape);
+  const parsed = quoted ? parseArguments(given) : given;
+  const value = typeof parsed === 'string' ? given : parsed;
+  const { items, properties } = shape;
+  if (Array.isArray(value)) return items ? value.map((each) => unquote(each, items)) : value;
+  if (!isData(value) || !properties) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, unquote(each as Json, properties[key] ?? {})]),
+  );
+}
+
+function allowsText(shape: Shape): boolean {
+  if (shape.enum) return shape.enum.some((value) => typeof value === 'string');
+  return shape.anyOf?.some(allowsText) ?? (shape.type ?? 'string') === 'string';
+}
