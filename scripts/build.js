@@ -43,7 +43,7 @@ await build({
   minifyWhitespace: true,
   mainFields: ['module', 'main'],
   loader: { '.py': 'text' },
-  external: ['better-sqlite3', 'sqlite-vec', 'pg-native', 'react-devtools-core'],
+  external: ['better-sqlite3', 'sqlite-vec', 'node-llama-cpp', 'pg-native', 'react-devtools-core'],
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {

@@ -8,7 +8,7 @@ models:
   # (GEMINI_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY), and then a
   # running Ollama. The provider openai also serves compatible servers.
   default:
-    # provider: gemini          # gemini, anthropic, openai or ollama
+    # provider: gemini          # or anthropic, openai, ollama, local
     # name: gemini-3.8-flash
     # base_url: http://127.0.0.1:8080/v1
     # api_key: "${MY_API_KEY}"

@@ -45,6 +45,9 @@ export function textReporter(
       case 'model_started':
         if (chatty) progress.showIfLive(`${event.agent} is thinking`);
         return;
+      case 'model_status':
+        if (chatty) progress.show(event.text);
+        return;
       case 'plan_started':
         tell(style.bold('Plan'));
         for (const { id, agent, task } of event.steps) tell(`  ${oneLine(id)}. ${agent}: ${oneLine(task)}`);

@@ -50,6 +50,7 @@ async function attempt(
       {
         signal,
         onWarning: (text) => warnings.push(text),
+        onStatus: (text) => journal.emit({ type: 'model_status', runId: run.id, text }),
         onText(text) {
           streamed += text;
           journal.emit({ type: 'text_delta', runId: run.id, text });

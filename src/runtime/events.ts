@@ -147,6 +147,8 @@ export type LiveEvent =
   | { type: 'model_started'; runId: string; agent: string; model: string; contextLength?: number | undefined }
   | { type: 'node_started'; node: string; visit: number }
   | { type: 'summary_started'; runId: string; agent: string }
+  /** What a slow model is busy with, such as loading. It replaces the last. */
+  | { type: 'model_status'; runId: string; text: string }
   | { type: 'text_delta'; runId: string; text: string }
   | { type: 'retry_scheduled'; runId: string; reason: string; until: number }
   /** `output` is a piece of a stream, to append; `status` replaces the last status. */

@@ -37,6 +37,9 @@ export class Activity {
         this.contextLengths.set(event.agent, event.contextLength);
         this.doing.set(event.runId, { agent: event.agent, what: 'thinking', since: event.at });
         return;
+      case 'model_status':
+        this.update(event.runId, { what: event.text });
+        return;
       case 'text_delta':
         this.update(event.runId, { what: 'writing' });
         return;
