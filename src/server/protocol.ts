@@ -39,7 +39,10 @@ export const answerSchema = z.object({
   decision: z.enum(['allow', 'reject', 'edit']),
   reason: text.max(10_000).optional().describe('With reject: what the model is told.'),
   arguments: z.record(text, z.unknown()).optional().describe('With edit: they are previewed, and ask again.'),
-  remember: z.boolean().optional().describe('With allow: such calls run unasked for the rest of the session.'),
+  remember: z
+    .boolean()
+    .optional()
+    .describe('With allow: such calls run unasked for the rest of the session.'),
 });
 
 function action<const Name extends string, Shape extends z.ZodRawShape>(
@@ -53,7 +56,10 @@ export const actionSchema = z.discriminatedUnion('action', [
   action('start_session', {}),
   action('resume_session', {
     session_id: id,
-    after_seq: int.min(0).optional().describe('Replays the frames after this one. Left out, none is replayed.'),
+    after_seq: int
+      .min(0)
+      .optional()
+      .describe('Replays the frames after this one. Left out, none is replayed.'),
   }),
   action('message', { session_id: id, content: text }),
   action('answer', { session_id: id, approval_id: id, ...answerSchema.shape }),
@@ -73,7 +79,11 @@ function live<const Type extends string, Data extends z.ZodRawShape>(
   type: Type,
   data: Data,
 ): z.ZodObject<Framed<Type, Data>> {
-  return z.object({ type: z.literal(type), session_id: text, data: z.object({ ...data, timestamp: number }) });
+  return z.object({
+    type: z.literal(type),
+    session_id: text,
+    data: z.object({ ...data, timestamp: number }),
+  });
 }
 
 function numbered<const Type extends string, Data extends z.ZodRawShape>(

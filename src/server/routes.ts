@@ -33,6 +33,7 @@ export function createRoutes(services: Services, host: string): Hono {
     return next();
   }, limitBody);
   web.get('/openapi.json', (c) => c.json(openApiDocument(ROUTES)));
-  for (const { method, path, respond } of ROUTES) web.on(method, path, (c) => respond(c, c.var.caller, services));
+  for (const { method, path, respond } of ROUTES)
+    web.on(method, path, (c) => respond(c, c.var.caller, services));
   return web;
 }

@@ -8,7 +8,9 @@ export function addServeCommand(program: Command): void {
     .description('serve the agent over WebSocket, REST and MCP')
     .option('-p, --port <port>', 'the port to listen on (default: server.port, 8765)', parsePort)
     .option('-H, --host <host>', 'the address to listen on (default: server.host, 127.0.0.1)')
-    .action(run<ServeOptions>(async (_, options) => (await import('../commands/serve.js')).serveCommand(options)));
+    .action(
+      run<ServeOptions>(async (_, options) => (await import('../commands/serve.js')).serveCommand(options)),
+    );
 }
 
 export function parsePort(value: string): number {

@@ -9,7 +9,10 @@ export const serverSchema = z.strictObject({
     .trim()
     .optional()
     .describe('The Bearer token. Left out, ARMATURE_TOKEN is read, or one is made up at start.'),
-  roles: z.array(text).default(['Admin']).describe('The SolidX roles whose users may run the agent, and so its shell.'),
+  roles: z
+    .array(text)
+    .default(['Admin'])
+    .describe('The SolidX roles whose users may run the agent, and so its shell.'),
   allowed_hosts: z
     .array(text.toLowerCase().regex(/^[\w.-]+$/, 'must be a host name, with no scheme or port'))
     .default([])

@@ -17,7 +17,8 @@ export class Refusal extends HTTPException {
 /** What the caller is told. An error that is not their fault goes to `onFault`, and its words stay private. */
 export function refusalFor<Thrown>(error: Thrown, onFault: (error: Thrown) => void): Refusal {
   if (error instanceof Refusal) return error;
-  if (error instanceof InputError) return new Refusal(error instanceof SessionBusyError ? 409 : 400, error.message);
+  if (error instanceof InputError)
+    return new Refusal(error instanceof SessionBusyError ? 409 : 400, error.message);
   onFault(error);
   return new Refusal(500, 'The server failed. Its log says why.');
 }

@@ -77,7 +77,9 @@ export class Recorder {
         // It goes to the back, so a session that can never be copied holds up no other.
         this.behind.add(id);
         if (this.failures++ > 0) return;
-        this.notify(`Sessions are not reaching the database (${describeFailure(error)}). They will when it is back.`);
+        this.notify(
+          `Sessions are not reaching the database (${describeFailure(error)}). They will when it is back.`,
+        );
         return;
       }
     }
@@ -102,7 +104,8 @@ export class Recorder {
     const rows: EventRow[] = [];
     for (const event of events) {
       const frames = narrator.tell(event);
-      if (event.seq > copied) rows.push(...frames.map((frame) => rowOf(frame, narrator.totals.turns, event.seq)));
+      if (event.seq > copied)
+        rows.push(...frames.map((frame) => rowOf(frame, narrator.totals.turns, event.seq)));
       if (rows.length < (event === events.at(-1) ? 1 : ROWS_AT_ONCE)) continue;
       const next = await this.tables.append(version, summary, narrator, rows.splice(0));
       if (!next) return this.copy(id);

@@ -66,7 +66,13 @@ export class AgentTables {
   ): Promise<string | undefined> {
     const [written] = await this.query<{ version: string }>(APPEND, [
       ...[version, id, new Date(startedAt), userIdOf(owner), folder, storable(title), model],
-      ...[isInTurn ? 'active' : 'completed', totals.cost, totals.steps, totals.inputTokens, totals.outputTokens],
+      ...[
+        isInTurn ? 'active' : 'completed',
+        totals.cost,
+        totals.steps,
+        totals.inputTokens,
+        totals.outputTokens,
+      ],
       ...COLUMNS.map((name) => rows.map((row) => row[name] ?? null)),
     ]);
     return written?.version;

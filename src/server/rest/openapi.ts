@@ -9,7 +9,11 @@ export const healthSchema = z.object({ status: z.literal('ok'), service: z.strin
 export function openApiDocument(routes: Route[]): object {
   const paths: Record<string, Record<string, object>> = {
     '/health': {
-      get: { summary: 'Whether it is up', security: [], responses: { 200: response('It is.', healthSchema) } },
+      get: {
+        summary: 'Whether it is up',
+        security: [],
+        responses: { 200: response('It is.', healthSchema) },
+      },
     },
   };
   for (const route of routes) {
@@ -28,7 +32,9 @@ export function openApiDocument(routes: Route[]): object {
       },
       schemas: {
         Action: jsonSchema(actionSchema.describe('What a client sends to the WebSocket at /ws/agent.')),
-        Frame: jsonSchema(z.union([eventFrameSchema, liveFrameSchema, replyFrameSchema]).describe('What it gets.')),
+        Frame: jsonSchema(
+          z.union([eventFrameSchema, liveFrameSchema, replyFrameSchema]).describe('What it gets.'),
+        ),
       },
     },
   };
@@ -54,7 +60,10 @@ function operation({ path, summary, query, body, result, statuses }: Route): obj
     summary,
     parameters: [...inPath, ...inQuery],
     ...(body && { requestBody: { required: true, content: content(body) } }),
-    responses: { ...Object.fromEntries(results), default: response('Refused.', z.object({ detail: z.string() })) },
+    responses: {
+      ...Object.fromEntries(results),
+      default: response('Refused.', z.object({ detail: z.string() })),
+    },
   };
 }
 

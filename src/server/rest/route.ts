@@ -34,7 +34,8 @@ export function route<Query extends z.ZodObject, Body extends z.ZodType, Result 
     ...described,
     async respond(c, caller, services) {
       const query = parsed(described.query ?? z.object(), c.req.query()) as z.output<Query>;
-      const body = (described.body && parsed(described.body, parsedJson(await c.req.text()))) as z.output<Body>;
+      const body = (described.body &&
+        parsed(described.body, parsedJson(await c.req.text()))) as z.output<Body>;
       return c.json((await handle({ caller, path: c.req.param(), query, body, c }, services)) as object);
     },
   };

@@ -19,7 +19,12 @@ const messageSchema = z.object({
 
 export const sessionRoutes = [
   route(
-    { ...listing, path: '/api/agent/sessions', summary: 'Your sessions, newest first', result: z.array(sessionSchema) },
+    {
+      ...listing,
+      path: '/api/agent/sessions',
+      summary: 'Your sessions, newest first',
+      result: z.array(sessionSchema),
+    },
     ({ caller, query }, { history }) => history.list(caller.owner, query.limit),
   ),
   route(

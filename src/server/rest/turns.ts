@@ -1,7 +1,13 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
 import { Refusal } from '../http/refusal.js';
-import { answerSchema, inboxEntrySchema, type RunResult, runRequestSchema, runResultSchema } from '../protocol.js';
+import {
+  answerSchema,
+  inboxEntrySchema,
+  type RunResult,
+  runRequestSchema,
+  runResultSchema,
+} from '../protocol.js';
 import type { Services } from '../services.js';
 import type { Command, SessionRef } from '../sessions/runner.js';
 import { route } from './route.js';
@@ -43,7 +49,12 @@ export const turnRoutes = [
       if (!approvals.some((waiting) => waiting.approval_id === approval_id)) {
         throw new Refusal(409, `Request ${approval_id} is not waiting; it may already have been answered.`);
       }
-      return runTurn(c, services, session, { type: 'answer', approvalId: approval_id, answer: body, by: caller.name });
+      return runTurn(c, services, session, {
+        type: 'answer',
+        approvalId: approval_id,
+        answer: body,
+        by: caller.name,
+      });
     },
   ),
   ...(
@@ -64,12 +75,19 @@ export const turnRoutes = [
   ),
 ];
 
-async function runTurn(c: Context, services: Services, session: SessionRef, command: Command): Promise<RunResult> {
+async function runTurn(
+  c: Context,
+  services: Services,
+  session: SessionRef,
+  command: Command,
+): Promise<RunResult> {
   const turn = await services.sessions.run(session, command);
   const { totals, approvals } = await services.history.narrator(session.id);
   if (turn.status === 'waiting') c.status(202);
   if (turn.status === 'failed') c.status(500);
-  const waitingFor = approvals.map(({ approval_id, preview }) => `${approval_id}, ${preview.title}`).join('; ');
+  const waitingFor = approvals
+    .map(({ approval_id, preview }) => `${approval_id}, ${preview.title}`)
+    .join('; ');
   const remedy = `Answer with POST /api/agent/sessions/${session.id}/approvals/ID.`;
   return {
     session_id: session.id,

@@ -52,10 +52,16 @@ export class History {
 
   /** The oldest first. */
   async inbox(owner: string): Promise<InboxEntry[]> {
-    const waiting = (await this.summaries(owner, INBOX_SESSIONS)).filter(({ status }) => status === 'waiting');
+    const waiting = (await this.summaries(owner, INBOX_SESSIONS)).filter(
+      ({ status }) => status === 'waiting',
+    );
     const entries = await Promise.all(
       waiting.map(async ({ id, title }) =>
-        (await this.narrator(id)).approvals.map((each) => ({ ...each, session_id: id, session_preview: title })),
+        (await this.narrator(id)).approvals.map((each) => ({
+          ...each,
+          session_id: id,
+          session_preview: title,
+        })),
       ),
     );
     return entries.flat().sort((a, b) => a.timestamp - b.timestamp);

@@ -81,7 +81,13 @@ export class LocalRunner implements Runner {
     let held = this.held.get(id);
     if (!held) {
       const session = this.app.newSession(undefined, this.app.folder, { id, owner });
-      const fresh: Held = { session, ready: session.refresh(), users: 0, commands: new Set(), isEnding: false };
+      const fresh: Held = {
+        session,
+        ready: session.refresh(),
+        users: 0,
+        commands: new Set(),
+        isEnding: false,
+      };
       session.subscribe(({ type }) => {
         fresh.isEnding = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
       });

@@ -62,7 +62,7 @@ export class Narrator {
 
   tellLive(event: Exclude<SessionEvent, StoredEvent>): LiveFrame | undefined {
     const frame = <Type extends LiveFrame['type']>(type: Type, data: DataOf<Type>): LiveFrame =>
-      ({ type, session_id: this.sessionId, data: { ...data, timestamp: event.at / 1000 } }) as LiveFrame;
+      ({ type, session_id: this.sessionId, data: stamped(data, event.at) }) as LiveFrame;
     if (event.type === 'turn_paused') return frame('turn_paused', { approvals: this.approvals });
     if (event.type === 'tool_progress') {
       const call = this.calls.get(event.callId);
@@ -124,7 +124,11 @@ export class Narrator {
         this.finishCall(event);
         break;
       case 'plan_started':
-        this.say('PlanStarted', { call_id: event.callId, steps: event.steps, assumptions: event.assumptions });
+        this.say('PlanStarted', {
+          call_id: event.callId,
+          steps: event.steps,
+          assumptions: event.assumptions,
+        });
         break;
       case 'step_started':
         this.say('PlanStepStarted', { ...ofPlanStep(event), run_id: event.runId, agent: event.agent });
@@ -158,7 +162,8 @@ export class Narrator {
     const { turns, steps, cost } = this.totals;
     const totals = { total_cost: cost, total_steps: steps };
     if (status === 'failed') this.say('AgentError', { error: text, step: steps, exception_type: '' });
-    else if (status !== 'cancelled') this.say('TurnCompleteEvent', { ...totals, content: text, turn_number: turns });
+    else if (status !== 'cancelled')
+      this.say('TurnCompleteEvent', { ...totals, content: text, turn_number: turns });
     this.say('AgentComplete', { ...totals, exit_status: EXIT_STATUS[status], submission: text });
     if (status === 'cancelled') this.say('execution_cancelled', { message: text });
     else this.say('turn_complete', { content: text, session_id: this.sessionId, turn_count: turns, status });
@@ -252,9 +257,13 @@ export class Narrator {
   }
 
   private say<Type extends EventFrame['type']>(type: Type, data: DataOf<Type>): void {
-    const stamped = { ...data, timestamp: this.at / 1000 };
-    this.told.push({ type, session_id: this.sessionId, seq: ++this.lastFrame, data: stamped } as EventFrame);
+    const seq = ++this.lastFrame;
+    this.told.push({ type, session_id: this.sessionId, seq, data: stamped(data, this.at) } as EventFrame);
   }
+}
+
+function stamped(data: object, at: number): { timestamp: number } {
+  return { ...data, timestamp: at / 1000 };
 }
 
 function ofCall({ place, id, name }: Call): Omit<DataOf<'ToolOutput'>, 'delta'> {

@@ -131,7 +131,10 @@ export class OpenSessions {
       .filter((open) => open.commands === 0 && (open.owner === owner || !isWatched(open)))
       .sort((a, b) => isWatched(a) - isWatched(b) || a.activeAt - b.activeAt);
     if (!spare) {
-      throw new Refusal(429, `All ${max_sessions} sessions are in use (server.max_sessions). Try again later.`);
+      throw new Refusal(
+        429,
+        `All ${max_sessions} sessions are in use (server.max_sessions). Try again later.`,
+      );
     }
     this.shut(spare, 'displaced');
   }

@@ -92,7 +92,9 @@ export class Connection {
     if (action.action === 'resume_session') {
       const { session_id, after_seq } = action;
       // The chat page keeps an id for ever, and expects a new session when that one is gone.
-      const known = await (after_seq ? sessions.require(owner, session_id) : sessions.find(owner, session_id));
+      const known = await (after_seq
+        ? sessions.require(owner, session_id)
+        : sessions.find(owner, session_id));
       return this.start(known ?? sessions.create(owner), known !== undefined, after_seq);
     }
 
@@ -111,7 +113,9 @@ export class Connection {
       return this.line.send({ type: 'execution_cancelled', session_id: session.id, data });
     }
     // The socket goes on taking actions, such as `cancel`, while the turn runs.
-    sessions.run(session, commandOf(action, name, following)).catch((error) => this.report(error, session.id));
+    sessions
+      .run(session, commandOf(action, name, following))
+      .catch((error) => this.report(error, session.id));
   }
 
   private async start(session: SessionRef, resumed: boolean, afterSeq?: number): Promise<void> {
@@ -121,7 +125,11 @@ export class Connection {
     );
   }
 
-  private async follow(session: SessionRef, afterSeq: number | undefined, onOpen?: () => void): Promise<Following> {
+  private async follow(
+    session: SessionRef,
+    afterSeq: number | undefined,
+    onOpen?: () => void,
+  ): Promise<Following> {
     const { id } = session;
     const { app, sessions } = this.services;
     this.following.get(id)?.stop();
@@ -171,7 +179,11 @@ export class Connection {
 
   private report(error: unknown, sessionId?: string): void {
     const { message, status } = refusalFor(error, this.services.onFault);
-    this.reply({ type: 'error', ...(sessionId && { session_id: sessionId }), data: { error: message, status } });
+    this.reply({
+      type: 'error',
+      ...(sessionId && { session_id: sessionId }),
+      data: { error: message, status },
+    });
   }
 }
 
@@ -182,7 +194,12 @@ function commandOf(
 ): Command {
   if (action.action === 'answer') {
     const { approval_id, decision, reason, remember, arguments: args } = action;
-    return { type: 'answer', approvalId: approval_id, answer: { decision, reason, remember, arguments: args }, by };
+    return {
+      type: 'answer',
+      approvalId: approval_id,
+      answer: { decision, reason, remember, arguments: args },
+      by,
+    };
   }
   if (action.action !== 'message') return { type: action.action };
   const typed = plain && feed.narrator.approvals.length > 0 ? answerIn(action.content) : undefined;

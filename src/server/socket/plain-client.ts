@@ -13,7 +13,10 @@ export class PlainClient {
   private lastReply = '';
 
   fit(frame: EventFrame | LiveFrame, { totals }: Narrator): object[] {
-    const { session_id, data: { timestamp } } = frame;
+    const {
+      session_id,
+      data: { timestamp },
+    } = frame;
     // Once tokens have streamed, such a client shows text only from replies.
     const reply = (content: string): object => ({
       type: 'LlmComplete',
@@ -40,7 +43,14 @@ export class PlainClient {
         if (!approvals[0]) return [];
         this.shownApproval = approvals[0].approval_id;
         const content = noticeOf(approvals[0]);
-        const data = { content, session_id, turn_count: totals.turns, status: 'waiting', approvals, timestamp };
+        const data = {
+          content,
+          session_id,
+          turn_count: totals.turns,
+          status: 'waiting',
+          approvals,
+          timestamp,
+        };
         return [reply(content), { type: 'turn_complete', session_id, data }];
       }
       default:
