@@ -1,4 +1,5 @@
 import { chalkStderr as style } from 'chalk';
+import { describeCompaction } from '../runtime/context/describe.js';
 import type { CallStatus, SessionEvent } from '../runtime/events.js';
 import type { Listener } from '../runtime/journal.js';
 import { memoryNotes } from '../runtime/memory.js';
@@ -47,6 +48,13 @@ export function textReporter(
         return;
       case 'model_status':
         if (chatty) progress.show(event.text);
+        return;
+      case 'summary_started':
+        if (chatty) progress.showIfLive(`${event.agent} is summarising`);
+        return;
+      case 'context_compacted':
+        if (event.failure) warn(describeCompaction(event));
+        else tell(style.dim(oneLine(describeCompaction(event))));
         return;
       case 'plan_started':
         tell(style.bold('Plan'));

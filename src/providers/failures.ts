@@ -1,4 +1,5 @@
 import { PROVIDERS } from '../config/providers.js';
+import { ContextOverflowError } from '../runtime/context/window.js';
 import { messageOf } from '../runtime/errors.js';
 import { ModelError } from '../runtime/model.js';
 import { plainText } from '../runtime/text.js';
@@ -10,6 +11,8 @@ const NO_CREDIT =
   /insufficient_quota|credit balance|insufficient (credit|balance)|billing_(error|hard_limit)|credits are depleted|spend(ing)? (limit|cap)|usage limits/i;
 const BAD_KEY = /API[ _]key[ _](not valid|invalid|expired)/i;
 const TOO_LONG = /context[ _](length|window|size)|prompt is too long|input token count/i;
+const STATED_WINDOW =
+  /(?:maximum context length (?:is|of)|n_ctx\W+|context (?:size|window|length of)(?: is| only)*|tokens allowed|tokens >) ?\(?(\d{4,})/i;
 /** For errors inside a stream, which carry no status. */
 const PERMANENT = /invalid_request|authentication|permission|not_found/;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_INVALID_URL)$|CERT|SSL|TLS|SIGNATURE/;
@@ -61,8 +64,9 @@ export function refusal(
     return fail(`${who} has no model ${target.name}`, choose + address);
   }
   if (status === 413 || TOO_LONG.test(body)) {
-    const remedy = 'Start a new one with /clear, or choose a model with a larger context.';
-    return fail(`The conversation is too long for ${target.name}`, remedy);
+    const remedy = 'Send less at a time, or choose a model with a larger context.';
+    const { message } = fail(`The request is too long for ${target.name}`, remedy);
+    return new ContextOverflowError(message, Number(STATED_WINDOW.exec(body)?.[1]) || undefined);
   }
   if (/more system memory|out of memory/i.test(body)) {
     return fail(

@@ -1,5 +1,5 @@
+import { estimateTokens } from '../runtime/context/tokens.js';
 import type { Prompt, Turn } from './adapter.js';
-import { estimateTokens } from './tokens.js';
 
 const SHORTEST_RESULT = 200;
 

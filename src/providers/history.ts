@@ -1,6 +1,13 @@
 import { createHash, type Hash } from 'node:crypto';
 import { isData } from '../config/variables.js';
-import type { AssistantMessage, Json, ModelRequest, NativeReply, ToolCall } from '../runtime/model.js';
+import type {
+  AssistantMessage,
+  Json,
+  Message,
+  ModelRequest,
+  NativeReply,
+  ToolCall,
+} from '../runtime/model.js';
 import type { Answer, JsonObject, Prompt, PromptCall, Turn } from './adapter.js';
 import { portableSchema } from './tool-schema.js';
 
@@ -17,21 +24,24 @@ export function preparePrompt(
 ): { prompt: Prompt; seal(answer: Answer): NativeReply } {
   const system = wellFormed(request.system);
   const tools = request.tools.map((tool) => ({ ...tool, parameters: portableSchema(tool.parameters) }));
-  const prefix = createHash('sha256').update(JSON.stringify([issuer.provider, issuer.model, system, tools]));
+  // Only Anthropic binds reasoning to all that came before. Other signatures outlast a compaction.
+  const bound = issuer.provider === 'anthropic';
+  const prefix = createHash('sha256').update(JSON.stringify([issuer.provider, issuer.model]));
+  if (bound) prefix.update(JSON.stringify([system, tools]));
   const turns: Turn[] = [];
   const usedIds = new Set<string>();
   let waiting: PromptCall[] = [];
 
   const add = (turn: Turn): void => {
     turns.push(turn);
-    prefix.update(JSON.stringify(turn));
+    if (bound) prefix.update(JSON.stringify(turn));
   };
   // Providers want a user's turn before each reply, the one being asked for included.
   const awaitReply = (): void => {
     if ((turns.at(-1)?.role ?? 'assistant') === 'assistant') add(CONTINUE);
   };
 
-  for (const message of request.messages) {
+  for (const message of joinUserMessages(request.messages)) {
     if (message.role === 'user') {
       add({ role: 'user', text: orElse(message.text, '(empty)') });
     } else if (message.role === 'results') {
@@ -59,6 +69,18 @@ export function preparePrompt(
     },
   });
   return { prompt: { system, tools, turns }, seal };
+}
+
+// A summary stands next to a request, and many models' chat templates want the roles to alternate.
+function joinUserMessages(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (message.role === 'user' && last?.role === 'user') {
+      joined[joined.length - 1] = { role: 'user', text: `${last.text}\n\n${message.text}` };
+    } else joined.push(message);
+  }
+  return joined;
 }
 
 // Anthropic refuses reasoning once anything before it has changed, and no model accepts another's.

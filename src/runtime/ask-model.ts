@@ -1,24 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Agent, toolSpecs } from './agent.js';
-import { type Model, ModelError, type ModelReply } from './model.js';
+import { compact } from './context/compact.js';
+import { requestTokens } from './context/meter.js';
+import {
+  ContextOverflowError,
+  forgetRefusals,
+  learnFromCount,
+  learnFromRefusal,
+  requestLimit,
+} from './context/window.js';
+import { type Model, ModelError, type ModelReply, type ModelRequest } from './model.js';
 import type { RunState } from './state.js';
 import type { TurnContext } from './turn.js';
 
 const MAX_ATTEMPTS = 5;
 const MAX_UNUSABLE_REPLIES = 3;
+const MAX_OVERFLOWS = 8;
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_WAIT_MS = 120_000;
 
 /** Adds one usable reply to the run, or throws. */
 export async function askModel(turn: TurnContext, run: RunState, agent: Agent): Promise<void> {
-  const model = await turn.runtime.modelFor(agent.name);
+  const { runtime, journal, signal, budget } = turn;
+  const model = await runtime.modelFor(agent.name);
+  const request = {
+    system: agent.system,
+    tools: [...toolSpecs(agent), ...run.tools],
+    messages: run.messages,
+  };
+  const runId = run.messages === journal.state.conversation ? undefined : run.id;
+  const makeRoom = (): Promise<boolean> => {
+    budget.check();
+    return compact({ runtime, journal, signal, model, agent, request, runId });
+  };
+  if (requestTokens(request) > requestLimit(model, runtime.compactAt?.())) await makeRoom();
+
   let errors = 0;
+  let overflows = 0;
   let unusable = 0;
   while (true) {
     let fault: Fault | undefined;
     try {
-      fault = await turn.budget.spend(() => attempt(turn, run, agent, model));
+      fault = await budget.spend(() => attempt(turn, run, model, request));
     } catch (error) {
+      if (error instanceof ContextOverflowError) {
+        learnFromRefusal(model, requestTokens(request), error);
+        if (++overflows <= MAX_OVERFLOWS && (await makeRoom())) continue;
+        // The fault was in what cannot be taken out, and says nothing of the next request.
+        forgetRefusals(model);
+      }
       await waitToRetry(turn, run, error, ++errors);
       continue;
     }
@@ -33,11 +63,11 @@ export async function askModel(turn: TurnContext, run: RunState, agent: Agent): 
 async function attempt(
   turn: TurnContext,
   run: RunState,
-  agent: Agent,
   model: Model,
+  request: ModelRequest,
 ): Promise<Fault | undefined> {
   const { journal, signal } = turn;
-  const who = { runId: run.id, agent: agent.name };
+  const who = { runId: run.id, agent: run.agent };
   const warnings: string[] = [];
   let streamed = '';
   let reply: ModelReply;
@@ -45,28 +75,26 @@ async function attempt(
   signal.throwIfAborted();
   journal.emit({ type: 'model_started', ...who, model: model.id, contextLength: model.contextLength });
   try {
-    reply = await model.generate(
-      { system: agent.system, tools: [...toolSpecs(agent), ...run.tools], messages: run.messages },
-      {
-        signal,
-        onWarning: (text) => warnings.push(text),
-        onStatus: (text) => journal.emit({ type: 'model_status', runId: run.id, text }),
-        onText(text) {
-          streamed += text;
-          journal.emit({ type: 'text_delta', runId: run.id, text });
-        },
+    reply = await model.generate(request, {
+      signal,
+      onWarning: (text) => warnings.push(text),
+      onStatus: (text) => journal.emit({ type: 'model_status', runId: run.id, text }),
+      onText(text) {
+        streamed += text;
+        journal.emit({ type: 'text_delta', runId: run.id, text });
       },
-    );
+    });
   } catch (error) {
     if (signal.aborted && streamed)
       await journal.append({ type: 'reply_interrupted', ...who, text: streamed });
     throw error;
   }
 
-  const { text, native, usage, cost } = reply;
+  const { text, native, usage, cost, cached } = reply;
+  if (!cached) learnFromCount(model, requestTokens(request), usage.input);
   const fault = faultOf(reply);
   if (!fault && reply.finish === 'length') warnings.push("The reply was cut off at the model's token limit.");
-  const spend = { ...who, model: model.id, usage, cost };
+  const spend = { ...who, model: model.id, usage, cost, ...(cached && { cached }) };
   const calls = reply.calls.map((call, index) => ({
     ...call,
     id: `c${journal.state.counts.calls + index + 1}`,

@@ -21,8 +21,8 @@ export class Budget {
     private readonly limits: () => Limits,
   ) {}
 
-  /** Runs one model call, which records its own spend before it returns. */
-  async spend<T>(modelCall: () => Promise<T>): Promise<T> {
+  /** Throws if no further model call may be made. */
+  check(): void {
     const { modelCalls, cost } = this.limits();
     if (this.turn.modelCalls + this.underWay >= modelCalls) {
       throw new LimitError(
@@ -34,6 +34,11 @@ export class Budget {
         `The cost limit of $${cost} for one request was reached. Say "continue", or raise agent.cost_limit.`,
       );
     }
+  }
+
+  /** Runs one model call, which records its own spend before it returns. */
+  async spend<T>(modelCall: () => Promise<T>): Promise<T> {
+    this.check();
     this.underWay++;
     try {
       return await modelCall();

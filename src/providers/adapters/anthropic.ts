@@ -15,6 +15,8 @@ import {
 
 const DEFAULT_MAX_TOKENS = 32_000;
 const CACHED = { type: 'ephemeral' } as const;
+/** A marker finds an earlier cache entry only this many blocks back. */
+const LOOKBACK_BLOCKS = 20;
 const FINISHES: Record<string, Answer['finish']> = {
   max_tokens: 'length',
   model_context_window_exceeded: 'length',
@@ -51,12 +53,20 @@ export function open(target: Target): Adapter {
           input_schema: parameters as Anthropic.Tool.InputSchema,
         })),
       }),
-      messages: turns.map(toMessage),
+      messages: withinReach(turns.map(toMessage)),
       stream: true,
     });
     return read(stream, onText);
   }
   return { name: target.name, send };
+}
+
+/** After a step of many calls, also marks where the last request ended, or all of it would be paid for again. */
+function withinReach(messages: Anthropic.MessageParam[]): Anthropic.MessageParam[] {
+  const added = messages.slice(-2).flatMap(({ content }) => content as Block[]);
+  const earlierEnd = (messages.at(-3)?.content as Block[] | undefined)?.at(-1);
+  if (earlierEnd && added.length >= LOOKBACK_BLOCKS) Object.assign(earlierEnd, { cache_control: CACHED });
+  return messages;
 }
 
 function toMessage(turn: Turn): Anthropic.MessageParam {

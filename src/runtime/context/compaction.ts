@@ -1,7 +1,6 @@
 import type { Message, ToolResult, UserMessage } from '../model.js';
 import type { SessionState } from '../state.js';
 import { forgetSize } from './meter.js';
-import { planStates } from './plan-states.js';
 
 /** A result that was cut to make room. */
 export interface TrimmedResult extends ToolResult {
@@ -65,9 +64,4 @@ export function applyCompaction(state: SessionState, event: ContextCompacted): v
   for (const message of next) messages.push(message);
   forgetSize(messages);
   if (state.turn) state.turn.cost += event.cost;
-}
-
-/** The steps of the open turn's plans, or else those of the last turn that had any. */
-export function latestPlanStates({ turn, planStates: earlier }: SessionState): string | undefined {
-  return turn?.plans.size ? planStates([...turn.plans.values()]) : earlier;
 }

@@ -5,6 +5,7 @@ import { style } from '../text/style.js';
 import { widthOf } from '../text/width.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const SUMMARISING = 'summarising';
 export const SPINNER_MS = 100;
 
 interface Doing {
@@ -30,6 +31,7 @@ export class Activity {
     switch (event.type) {
       case 'turn_started':
         this.agent = event.agent;
+        this.doing.clear();
         return;
       case 'model_started':
         this.agent = event.agent;
@@ -40,6 +42,16 @@ export class Activity {
       case 'model_status':
         this.update(event.runId, { what: event.text });
         return;
+      case 'summary_started':
+        this.doing.set(event.runId, { agent: event.agent, what: SUMMARISING, since: event.at });
+        return;
+      case 'context_compacted':
+        for (const [id, { agent, what }] of this.doing) {
+          if (agent === event.agent && what === SUMMARISING) this.doing.delete(id);
+        }
+        this.context = event.after;
+        this.contextLength = event.contextLength;
+        return;
       case 'text_delta':
         this.update(event.runId, { what: 'writing' });
         return;
@@ -48,7 +60,7 @@ export class Activity {
         return;
       case 'model_replied':
         this.doing.delete(event.runId);
-        this.context = event.usage.input + event.usage.output;
+        if (!event.cached) this.context = event.usage.input + event.usage.output;
         this.contextLength = this.contextLengths.get(event.agent);
         for (const { id } of event.message.calls) this.callers.set(id, event.agent);
         return;

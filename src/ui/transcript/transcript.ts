@@ -1,3 +1,4 @@
+import { describeCompaction } from '../../runtime/context/describe.js';
 import type { Chart } from '../../runtime/display.js';
 import type { Outcome, SessionEvent } from '../../runtime/events.js';
 import { memoryNotes } from '../../runtime/memory.js';
@@ -65,6 +66,13 @@ export class Transcript {
         return;
       case 'memories_saved':
         this.addNotes(memoryNotes(event));
+        return;
+      case 'context_compacted':
+        this.add({
+          kind: 'notice',
+          tone: event.failure ? 'warning' : 'info',
+          text: describeCompaction(event),
+        });
         return;
       case 'text_delta':
         this.replyOf(event.runId).unshown += event.text;

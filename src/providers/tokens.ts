@@ -1,1 +1,0 @@
-export { estimateTokens } from '../runtime/context/tokens.js';
