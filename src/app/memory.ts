@@ -24,7 +24,9 @@ export class Memory implements LongTermMemory {
 
   constructor(
     private readonly context: () => MemoryContext,
-    private readonly runtime: () => Pick<Runtime, 'modelFor' | 'redact'>,
+    private readonly runtime: () => Pick<Runtime, 'modelFor' | 'auxiliary' | 'redact'>,
+    /** Called when a memory is erased, for whatever else may hold its text. */
+    private readonly onErased: () => Promise<void> = async () => {},
   ) {}
 
   listen(listener: Partial<IndexListener>): void {
@@ -84,6 +86,7 @@ export class Memory implements LongTermMemory {
         `There is no memory ${unknown.join(', ')}. Give the numbers that list or search shows.`,
       );
     }
+    await this.onErased();
     store?.erase([...known]);
     return found;
   }
@@ -121,19 +124,21 @@ export class Memory implements LongTermMemory {
   }
 
   private async extract(words: string, folder: string, signal: AbortSignal): Promise<JournalEvent[]> {
-    const { modelFor, redact } = this.runtime();
+    const { modelFor, auxiliary, redact } = this.runtime();
     const events: JournalEvent[] = [];
     try {
       const { extract, mayHoldFact } = await import('../memory/extract.js');
       if (!mayHoldFact(words)) return [];
+      const model = await modelFor(EXTRACTOR);
       const changes = await extract(words, {
-        model: await modelFor(EXTRACTOR),
+        model: auxiliary?.(model) ?? model,
         folder,
         signal,
         collection: () => this.open(),
         redact: (text) => redact(text, folder),
         onSpend: (spend) => events.push({ type: 'model_consulted', agent: EXTRACTOR, ...spend }),
       });
+      if (changes.replaced.length > 0) await this.onErased();
       if (changes.saved.length === 0) return events;
       events.push({ type: 'memories_saved', ...changes });
       void this.indexIfWorthwhile(await this.open());

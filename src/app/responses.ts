@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { armatureHome } from '../config/paths.js';
+import type { Settings } from '../config/schema.js';
+import { cachedModel } from '../runtime/context/cached-model.js';
+import type { Model } from '../runtime/model.js';
+import type { JournalStore } from '../runtime/store.js';
+import { openResponseCache, type ResponseCacheFile } from '../stores/response-cache.js';
+
+/** The response cache, and which calls the settings put behind it. */
+export class Responses {
+  private readonly cache: ResponseCacheFile;
+  /** One wrapper for each model, since what is learnt about a window is kept by model. */
+  private readonly wrappers = new WeakMap<Model, Model>();
+
+  constructor(
+    private readonly settings: () => Settings,
+    env: NodeJS.ProcessEnv | undefined,
+  ) {
+    this.cache = openResponseCache(join(armatureHome(env), 'responses.db'));
+  }
+
+  forAgent(model: Model): Model {
+    return this.settings().context.cache === 'all' ? this.wrap(model) : model;
+  }
+
+  /** Takes what `forAgent` gave. */
+  forAuxiliary(model: Model): Model {
+    return this.settings().context.cache === 'auxiliary' ? this.wrap(model) : model;
+  }
+
+  /** Any reply may quote a memory or a session, so all go when one of those does. */
+  clear(): Promise<void> {
+    return this.cache.clear();
+  }
+
+  /** The store, with a `delete` that empties the cache too. */
+  clearedWith(store: JournalStore): JournalStore {
+    return {
+      ...store,
+      delete: async (sessionId) => {
+        await this.clear();
+        await store.delete(sessionId);
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    return this.cache.close();
+  }
+
+  private wrap(model: Model): Model {
+    const wrapper = this.wrappers.get(model) ?? cachedModel(model, this.cache);
+    this.wrappers.set(model, wrapper);
+    return wrapper;
+  }
+}
