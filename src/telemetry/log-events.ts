@@ -1,0 +1,56 @@
+import type { SessionEvent } from '../runtime/events.js';
+import type { Log } from './log.js';
+
+/** Says what happened, and leaves what was said to the journal: a log outlasts a deleted session. */
+export function logEvent(log: Log, event: SessionEvent): void {
+  const line = lineOf(event);
+  if (line) log[line[0]](event.type, { session: event.sessionId, ...line[1] });
+}
+
+function lineOf(event: SessionEvent): [level: keyof Log, fields: object] | undefined {
+  switch (event.type) {
+    case 'turn_started':
+      return ['info', { run: event.runId, agent: event.agent, tool: event.call?.name }];
+    case 'turn_finished':
+      return [event.outcome.status === 'failed' ? 'error' : 'info', { status: event.outcome.status }];
+    case 'step_started':
+      return ['info', { run: event.runId, agent: event.agent }];
+    case 'step_finished':
+      return ['info', { run: `${event.callId}.${event.stepId}`, status: event.outcome.status }];
+    case 'approval_requested':
+      return ['info', { call: event.approval.callId, tool: event.approval.tool }];
+    case 'approval_answered':
+      return ['info', { call: event.callId, decision: event.answer.decision, by: event.by }];
+    case 'context_compacted':
+      return [
+        'info',
+        {
+          agent: event.agent,
+          before: event.before,
+          after: event.after,
+          failure: event.failure,
+        },
+      ];
+    case 'model_replied':
+    case 'model_consulted': {
+      const { agent, model, usage, cost, cached } = event;
+      return ['debug', { agent, model, usage, cost, cached }];
+    }
+    case 'tool_finished':
+      return [
+        event.status === 'ok' ? 'debug' : 'info',
+        {
+          call: event.callId,
+          tool: event.tool,
+          status: event.status,
+        },
+      ];
+    case 'retry_scheduled':
+    case 'reply_discarded':
+      return ['warn', { run: event.runId, reason: event.reason }];
+    case 'warning':
+      return ['warn', { text: event.text }];
+    default:
+      return undefined;
+  }
+}
