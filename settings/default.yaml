@@ -55,6 +55,15 @@ embeddings:
   provider: local # or ollama, gemini, openai, or none for keywords only
   # model: nomic-embed-text
 
+context:
+  cache: auxiliary # stored replies answer summaries and the extractor; or all, or off
+  # compact_at: 100000  # tokens; left out, the model's window decides
+
+# telemetry:
+#   endpoint: http://127.0.0.1:4318  # an OTLP collector
+#   content: false                   # true sends messages and results too
+#   weave: { project: my-team/my-project }  # with WANDB_API_KEY
+
 keyboard:
   interrupt: escape
 

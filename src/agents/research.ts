@@ -1,3 +1,4 @@
+import { readOutputTool } from '../runtime/long-output.js';
 import { readWebpageTool } from '../tools/web/read-tool.js';
 import { enginesIn, NO_SEARCH, searchTool } from '../tools/web/search-tool.js';
 import type { Specialist } from './definition.js';
@@ -8,7 +9,7 @@ export const research: Specialist = ({ settings: { search }, env, services }) =>
   return {
     name: 'research_agent',
     description: 'Searches the web and reads pages, citing sources.',
-    tools: [searchTool(engines, env, services), readWebpageTool(search.private_hosts)],
+    tools: [searchTool(engines, env, services), readWebpageTool(search.private_hosts), readOutputTool],
     context: () => [`Today is ${new Date().toDateString()}.`, lack].join(' ').trim(),
     lacks: () => lack,
   };

@@ -18,9 +18,12 @@ import { findSession, type JournalStore, type SessionFilter, type SessionSummary
 import type { Runtime } from '../runtime/turn.js';
 import { findProject } from '../solidx/project.js';
 import { storeFor } from '../stores/index.js';
+import { traceSettings } from '../telemetry/destinations.js';
 import { type Log, type LogLevel, openLog } from '../telemetry/log.js';
 import { Memory } from './memory.js';
+import { observeSession } from './observe.js';
 import { createRedactor } from './redact.js';
+import { Responses } from './responses.js';
 
 export interface AppOptions {
   cwd?: string;
@@ -49,7 +52,9 @@ export class App {
   readonly memory = new Memory(
     () => ({ ...this.loaded, services: this.services }),
     () => this.runtime,
+    () => this.responses.clear(),
   );
+  private readonly responses: Responses;
   private readonly runtime: Runtime;
   private readonly services = new Services();
   private chosenMode: Mode | undefined;
@@ -66,10 +71,14 @@ export class App {
       level: options.logLevel ?? 'info',
       redact: (text) => this.redact(text, this.folder),
     });
+    this.responses = new Responses(() => this.settings, options.env);
     this.runtime = {
-      store: storeFor(settings.store, armatureHome(options.env)),
+      store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env))),
       agents: () => this.wiring.team(),
-      modelFor: async (agent) => (await this.wiring.models()).forAgent(agent),
+      modelFor: async (agent) => this.responses.forAgent(await (await this.wiring.models()).forAgent(agent)),
+      auxiliary: (model) => this.responses.forAuxiliary(model),
+      compactAt: () => this.settings.context.compact_at,
+      observe: () => observeSession(this, this.services),
       memory: this.memory,
       policy: () => ({ mode: this.mode, rules: this.settings.policy.rules }),
       limits: () => ({ modelCalls: this.settings.agent.step_limit, cost: this.settings.agent.cost_limit }),
@@ -182,6 +191,7 @@ export class App {
     this.memory.close();
     await this.services.close();
     await this.runtime.store.close();
+    await this.responses.close();
     await this.log.close();
   }
 }
@@ -192,6 +202,7 @@ type Wiring = ReturnType<typeof wire>;
 function wire({ settingsFile, cwd = process.cwd(), env = process.env }: AppOptions, services: Services) {
   const loaded = loadSettings({ file: settingsFile, cwd, env });
   withholdModelKeys(loaded.settings);
+  loaded.warnings.push(...traceSettings(loaded.settings.telemetry, loaded.env).problems);
   return {
     loaded,
     redact: createRedactor(secretValues(loaded.settings, loaded.env)),

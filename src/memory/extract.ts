@@ -50,7 +50,7 @@ export interface Extraction {
   /** Opened only if there is something to save. */
   collection(): Promise<Collection>;
   redact(text: string): string;
-  onSpend(spend: Spend): void;
+  onSpend(spend: Spend & { milliseconds: number }): void;
 }
 
 /** One word, read without the conversation, states nothing. */
@@ -138,7 +138,8 @@ async function ask<Args>(
   text: string,
 ): Promise<Args[]> {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema);
-  const { calls, usage, cost } = await model.generate(
+  const started = Date.now();
+  const { calls, usage, cost, cached } = await model.generate(
     {
       system: readFileSync(packagePath('prompts', prompt), 'utf8'),
       tools: [{ name, description, parameters }],
@@ -146,6 +147,6 @@ async function ask<Args>(
     },
     { signal, onText() {}, onWarning() {} },
   );
-  onSpend({ model: model.id, usage, cost });
+  onSpend({ model: model.id, usage, cost, cached, milliseconds: Date.now() - started });
   return calls.filter((call) => call.name === name).flatMap(({ args }) => schema.safeParse(args).data ?? []);
 }

@@ -1,10 +1,10 @@
+import { estimateTokens } from '../runtime/context/tokens.js';
 import type { Model, ModelReply } from '../runtime/model.js';
 import type { Answer, Attempt, OpenAdapter, Target } from './adapter.js';
 import { promptTokens } from './fit.js';
 import { preparePrompt } from './history.js';
 import { costOf, listedContextLength } from './prices.js';
 import { unquoted } from './recover.js';
-import { estimateTokens } from './tokens.js';
 import { exchange } from './transport.js';
 
 /** Puts what all providers share around one provider's adapter. */

@@ -2,6 +2,7 @@ import { Afterwork } from './afterwork.js';
 import type { Agent } from './agent.js';
 import { Budget } from './budget.js';
 import { closingEvents } from './closing.js';
+import { compactConversation } from './context/compact.js';
 import { InputError } from './errors.js';
 import {
   type Answer,
@@ -149,6 +150,11 @@ export class Session {
         call: { ...call, id: `c${this.state.counts.calls + 1}` },
       });
     });
+  }
+
+  /** Puts a summary in place of the conversation's older messages. `keep` says what it must hold. */
+  async compact(keep = ''): Promise<void> {
+    await this.start(({ signal }) => compactConversation(this.runtime, this.journal, keep, signal));
   }
 
   /** Carries on with the open turn, if there is one. */

@@ -1,4 +1,5 @@
-import { applyCompaction, latestPlanStates } from './context/compaction.js';
+import { applyCompaction } from './context/compaction.js';
+import { latestPlanStates } from './context/facts.js';
 import type {
   Answer,
   Approval,

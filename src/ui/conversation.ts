@@ -93,6 +93,10 @@ export class Conversation {
     if (this.session.state.turn) void this.track(() => this.session.resume());
   }
 
+  compact(keep: string): void {
+    void this.track(() => this.session.compact(keep));
+  }
+
   answer({ id }: Approval, answer: Answer): void {
     void this.track(() => this.record(id, answer));
   }

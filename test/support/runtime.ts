@@ -58,6 +58,7 @@ export function harness({
 
   const modelFor = async (agent) => ({
     id: 'test/model',
+    contextLength: 10_000_000,
     async generate(request, options) {
       const seen = { agent, ...structuredClone(request) };
       requests.push(seen);

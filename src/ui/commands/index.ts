@@ -3,6 +3,7 @@ import { chart } from './chart.js';
 import { check } from './check.js';
 import { clear } from './clear.js';
 import type { Command } from './command.js';
+import { compact } from './compact.js';
 import { cost } from './cost.js';
 import { diff } from './diff.js';
 import { exportSession } from './export.js';
@@ -35,6 +36,7 @@ export const COMMANDS: readonly Command[] = [
   model,
   settings,
   cost,
+  compact,
   agents,
   mcp,
   memory,
