@@ -5,8 +5,8 @@ import { ApiKeys, type KeyHolder } from '../keys/keys.js';
 export interface Caller {
   /** Absent for the server's token, and for the local user of a project with no keys. */
   holder?: KeyHolder | undefined;
-  /** Owns the sessions that its calls leave. Absent for whoever runs the server. */
-  owner?: string | undefined;
+  /** Of the sessions that its calls leave: in whose inbox those that wait are. */
+  owner: string;
   /** It may run the project's code on this machine, and read the skills in the home folder. */
   trusted: boolean;
 }
@@ -16,9 +16,18 @@ export function mcpKeys({ settings }: App, database: ServerDatabase): ApiKeys {
   return new ApiKeys(database, { permission, cacheSeconds });
 }
 
-/** Core gives `mcp:invoke` to every user, so running code takes what running the agent takes. */
+/** Whoever started the program, or has the server's token. */
+export function operator(holder?: KeyHolder): Caller {
+  return { holder, owner: 'token', trusted: true };
+}
+
+/** Core gives `mcp:invoke` to every user, so running code takes a role that may run the agent. */
 export function remoteCaller(holder: KeyHolder, { settings }: App): Caller {
-  const trusted =
-    holder.roles.includes('Admin') || holder.permissions.includes(settings.server.key_permission);
-  return { holder, owner: `user:${holder.userId}`, trusted };
+  const trusted = holder.roles.some((role) => settings.server.roles.includes(role));
+  return trusted ? { holder, owner: `user:${holder.userId}`, trusted } : { ...operator(holder), trusted };
+}
+
+/** The ids of a caller's sessions start with this, and nobody else's do. */
+export function idPrefixOf({ holder }: Caller): string {
+  return `mcp${holder?.userId ?? ''}-`;
 }

@@ -6,16 +6,15 @@ import { InputError } from '../../runtime/errors.js';
 import type { Approval } from '../../runtime/events.js';
 import type { Json } from '../../runtime/model.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
-import { isSessionId } from '../../runtime/store.js';
+import { isSessionId, newSessionId } from '../../runtime/store.js';
 import { truthOf } from '../../solidx/blueprint/generous.js';
 import { looseKey } from '../../solidx/metadata/naming.js';
-import type { Caller } from './caller.js';
+import { type Caller, idPrefixOf } from './caller.js';
 import type { Call } from './views.js';
 
 const READING_TOOLS = ['get_metadata', 'load_skill'];
 const READS_IN_A_SESSION = 200;
 const MOST_WAITING = 20;
-const SESSIONS_SEARCHED = 200;
 const POLL_MS = 500;
 
 export interface Request {
@@ -92,20 +91,23 @@ export class Calls {
 
   private async start(call: Call, request: Request): Promise<Settled> {
     const { app, idle } = this;
-    const { owner, trusted } = request.caller;
+    const { holder, owner, trusted } = request.caller;
+    const prefix = idPrefixOf(request.caller);
     const shares = READING_TOOLS.includes(call.name) && app.mode !== 'human';
-    const shared = shares ? idle.get(owner ?? '') : undefined;
-    if (shared) idle.delete(owner ?? '');
-    const session = shared ?? app.newSession(undefined, app.folder, { owner });
+    const shared = shares ? idle.get(prefix) : undefined;
+    if (shared) idle.delete(prefix);
+    const session = shared ?? app.newSession(undefined, app.folder, { id: prefix + newSessionId(), owner });
     // A client asks its own user before it calls a tool, but a stranger's word does not run code here.
     const consented = app.mode !== 'human' && (trusted || !runsCode(call));
-    const title = ['mcp', call.name, call.args.module].filter((word) => typeof word === 'string').join(' ');
+    const title = ['mcp', holder && `(${holder.username})`, call.name, call.args.module]
+      .filter((word) => typeof word === 'string')
+      .join(' ');
     const settled = await this.follow(session, request, () =>
       session.call(app.redact(title, app.folder), { name: call.name, args: asJson(call.args), consented }),
     );
     const [approval] = session.approvals;
-    if (approval) return (await this.inPlaceOf(session, approval)) ?? settled;
-    if (shares && session.state.counts.turns < READS_IN_A_SESSION) idle.set(owner ?? '', session);
+    if (approval) return (await this.inPlaceOf(session, approval, prefix)) ?? settled;
+    if (shares && session.state.counts.turns < READS_IN_A_SESSION) idle.set(prefix, session);
     return settled;
   }
 
@@ -132,13 +134,14 @@ export class Calls {
   }
 
   /** Models repeat a call that waits. The person should find one request, under the id that they were given. */
-  private async inPlaceOf(session: Session, approval: Approval): Promise<Settled | undefined> {
+  private async inPlaceOf(
+    session: Session,
+    approval: Approval,
+    idPrefix: string,
+  ): Promise<Settled | undefined> {
     const { app } = this;
-    const { owner } = session;
-    const filter = { folder: app.folder, owner, resumable: true, limit: SESSIONS_SEARCHED };
-    const others = (await app.listSessions(filter)).filter(
-      (other) => !other.isConversation && other.owner === owner && other.id !== session.id,
-    );
+    const filter = { folder: app.folder, idPrefix, resumable: true, limit: MOST_WAITING + 1 };
+    const others = (await app.listSessions(filter)).filter(({ id }) => id !== session.id);
     for (const { id } of others) {
       const { approvals } = await app.openSession(id);
       if (!approvals.some((other) => isDeepStrictEqual(gistOf(other), gistOf(approval)))) continue;
@@ -152,9 +155,10 @@ export class Calls {
     );
   }
 
-  private async open(id: string, { owner }: Caller): Promise<Session> {
-    const found = isSessionId(id) ? await this.app.store.summary(id) : undefined;
-    if (found && !found.isConversation && found.owner === owner && found.folder === this.app.folder) {
+  private async open(id: string, caller: Caller): Promise<Session> {
+    const found =
+      isSessionId(id) && id.startsWith(idPrefixOf(caller)) ? await this.app.store.summary(id) : undefined;
+    if (found && !found.isConversation && found.folder === this.app.folder) {
       return this.app.openSession(id);
     }
     throw new InputError(`No call of yours has the id "${id.slice(0, 100)}".`);

@@ -6,7 +6,7 @@ import type { Login } from '../http/login.js';
 import { Refusal } from '../http/refusal.js';
 import type { ApiKeys, KeyHolder } from '../keys/keys.js';
 import { Audit, denial, type Source } from './audit.js';
-import { type Caller, mcpKeys, remoteCaller } from './caller.js';
+import { type Caller, mcpKeys, operator, remoteCaller } from './caller.js';
 import { Exchange } from './exchange.js';
 import { McpService } from './service.js';
 import { SESSION_HEADER, StreamableHttp, watched } from './streamable.js';
@@ -75,7 +75,7 @@ export class McpEndpoint {
         if (check.status === 'unavailable') throw unavailable(check.reason, tell);
         return undefined;
       });
-      return who === 'token' ? { trusted: true } : remoteCaller(who, app);
+      return who === 'token' ? operator() : remoteCaller(who, app);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.audit.record(

@@ -9,7 +9,7 @@ import { InputError } from '../../runtime/errors.js';
 import type { ServerDatabase } from '../database.js';
 import type { KeyCheck } from '../keys/keys.js';
 import { Audit, denial, type Source } from './audit.js';
-import { type Caller, mcpKeys } from './caller.js';
+import { type Caller, mcpKeys, operator } from './caller.js';
 import { Exchange } from './exchange.js';
 import { McpService } from './service.js';
 
@@ -37,7 +37,7 @@ export async function serveOverStdio({ app, database, tell, stopped }: StdioOpti
   const lost = new AbortController();
 
   const admit = (check: KeyCheck): Caller => {
-    if (check.status === 'accepted' || check.status === 'no-keys') return { holder, trusted: true };
+    if (check.status === 'accepted' || check.status === 'no-keys') return operator(holder);
     audit.record(source, denial(DENIAL_CODES[check.status], check.reason));
     if (check.status === 'unavailable') throw new Error(check.reason);
     lost.abort(

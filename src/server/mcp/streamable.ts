@@ -23,8 +23,8 @@ const STREAM = 'text/event-stream';
 /** Streamable HTTP in both generations. The older needs a session, to ask a person and to be cancelled. */
 export class StreamableHttp {
   private readonly modern: McpHttpHandler;
-  /** By owner, so that nobody can use or crowd out another's. */
-  private readonly sessions = new Map<string | undefined, LRUCache<string, Transport>>();
+  /** By user, so that nobody can use or crowd out another's. */
+  private readonly sessions = new Map<number | undefined, LRUCache<string, Transport>>();
 
   constructor(private readonly service: McpService) {
     this.modern = createMcpHandler(() => this.server(), { legacy: 'reject', maxRequestBodySize: BODY_LIMIT });
@@ -79,11 +79,11 @@ export class StreamableHttp {
     return this.service.server(({ http }) => http?.authInfo?.extra?.caller as Caller);
   }
 
-  private sessionsOf({ owner }: Caller): LRUCache<string, Transport> {
+  private sessionsOf({ holder }: Caller): LRUCache<string, Transport> {
     const sessions =
-      this.sessions.get(owner) ??
+      this.sessions.get(holder?.userId) ??
       new LRUCache<string, Transport>({ max: SESSIONS_OF_A_CALLER, dispose: (old) => void old.close() });
-    this.sessions.set(owner, sessions);
+    this.sessions.set(holder?.userId, sessions);
     return sessions;
   }
 }
