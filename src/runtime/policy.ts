@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Preview } from './preview.js';
+import { type Match, resembles, startsWith, wordsOf } from './command-match.js';
+import type { Launched, Preview, Words } from './preview.js';
 
 export type Mode = 'confirm' | 'human' | 'yolo';
 export type Decision = 'allow' | 'interrupt' | 'reject';
@@ -31,36 +32,59 @@ export interface PolicyRequest {
   preview: Preview;
 }
 
-/** Precedence: a reject rule, the risk of losing data or a tool's demand, an interrupt rule, allow rules, then the mode. */
+/**
+ * Precedence: a reject rule, the risk of losing data or a tool's demand, an interrupt rule,
+ * a command that may be one of those that such rules name, allow rules, then the mode.
+ */
 export function decide({ mode, rules }: Policy, { agent, tool, preview }: PolicyRequest): Verdict {
   const forCall = rules.filter(
     (rule) =>
-      [tool, preview.tool ?? tool].some((name) => names(rule, name)) && (rule.agent ?? agent) === agent,
+      [tool, preview.tool ?? tool].some((name) => namesTool(rule.tool, name)) &&
+      (rule.agent ?? agent) === agent,
   );
   const parts = partsOf(preview);
-  const restriction = (decision: Decision): Rule | undefined =>
-    forCall.find((rule) => rule.decision === decision && parts.some((part) => covers(rule, part)));
+  const launched = preview.launched ?? [];
+  const restriction = (decision: Decision, among: Part[], match: Match): Rule | undefined =>
+    forCall.find(
+      (rule) => rule.decision === decision && among.some((part) => restricts(rule, part) === match),
+    );
+  const everything = [...parts, ...launched];
 
-  const rejecting = restriction('reject');
-  if (rejecting) return { decision: 'reject', reason: `the rule "${describeRule(rejecting)}"` };
+  const rejecting = restriction('reject', everything, 'yes');
+  if (rejecting) return { decision: 'reject', reason: named([rejecting]) };
   if (preview.risk === 'destructive') return { decision: 'interrupt', reason: 'it can lose data' };
   if (preview.requiresApproval) return { decision: 'interrupt', reason: 'the tool requires approval' };
-  const asking = restriction('interrupt');
-  if (asking) return { decision: 'interrupt', reason: `the rule "${describeRule(asking)}"` };
+  const asking = restriction('interrupt', everything, 'yes');
+  if (asking) return { decision: 'interrupt', reason: named([asking]) };
 
-  const allowing = forCall.filter((rule) => rule.decision === 'allow' && !(preview.opaque && rule.command));
-  const allows = (rule: Rule, part: Part): boolean =>
-    covers(rule, part) && !(preview.explicit && part.command && !rule.command);
-  if (parts.every((part) => allowing.some((rule) => allows(rule, part)))) {
-    return { decision: 'allow', reason: 'an allow rule' };
+  const allowing = forCall.filter(
+    (rule) => rule.decision === 'allow' && !preview.preliminary && !(preview.opaque && rule.command),
+  );
+  const unsettled = launched.filter((each) => !allowing.some((rule) => spellsOut(rule, each, preview)));
+  const doubted = restriction('reject', unsettled, 'maybe') ?? restriction('interrupt', unsettled, 'maybe');
+  if (doubted) {
+    return {
+      decision: 'interrupt',
+      reason: `${named([doubted])}, as the line does not show all that it runs`,
+    };
   }
+
+  const used = [
+    ...parts.map((part) => allowing.find((rule) => allows(rule, part, preview))),
+    ...unsettled.map((each) =>
+      allowing.find((rule) => allows(rule, each, preview) || namesProgram(rule, each, preview)),
+    ),
+  ];
+  if (used.every((rule) => rule !== undefined))
+    return { decision: 'allow', reason: named([...new Set(used)]) };
   const unasked = mode === 'yolo' || (mode === 'confirm' && preview.risk === 'read');
   return { decision: unasked ? 'allow' : 'interrupt', reason: `mode ${mode}` };
 }
 
 /** The narrowest rules that would let this call run unasked; none where no rule could. */
 export function rulesAllowing(tool: string, preview: Preview): Rule[] {
-  if (preview.risk === 'destructive' || preview.requiresApproval || preview.opaque) return [];
+  if (preview.risk === 'destructive' || preview.requiresApproval || preview.preliminary || preview.opaque)
+    return [];
   if (!preview.commands) return [{ tool: preview.tool ?? tool, decision: 'allow' }];
   const prefixes = new Set(preview.commands.map(commandPrefix));
   return prefixes.has('') ? [] : [...prefixes].map((command) => ({ tool, command, decision: 'allow' }));
@@ -70,23 +94,52 @@ export function describeRule({ decision, tool, command, path, agent }: Rule): st
   return [decision, tool, command, path && `in ${path}`, agent && `for ${agent}`].filter(Boolean).join(' ');
 }
 
-function names({ tool }: Rule, name: string): boolean {
+export function namesTool(tool: string, name: string): boolean {
   return tool.endsWith('*') ? name.startsWith(tool.slice(0, -1)) : tool === name;
 }
 
+function named(rules: Rule[]): string {
+  const quoted = rules.map((rule) => `"${describeRule(rule)}"`);
+  return `the rule${rules.length > 1 ? 's' : ''} ${quoted.join(', ')}`;
+}
+
 interface Part {
-  command?: string[];
+  words?: Words;
   path?: string;
 }
 
 function partsOf({ commands = [], paths = [] }: Preview): Part[] {
-  const parts = [...commands.map((command) => ({ command })), ...paths.map((path) => ({ path }))];
+  const parts = [...commands.map((words) => ({ words })), ...paths.map((path) => ({ path }))];
   return parts.length > 0 ? parts : [{}];
 }
 
-function covers(rule: Rule, { command, path }: Part): boolean {
-  const words = rule.command?.trim().split(/\s+/) ?? [];
-  if (!words.every((word, index) => command?.[index] === word)) return false;
+function restricts(rule: Rule, { words = [], path }: Part): Match {
+  if (!coversPath(rule, path)) return 'no';
+  return rule.command === undefined ? 'yes' : resembles(words, wordsOf(rule.command));
+}
+
+function allows(rule: Rule, { words, path }: Part, { explicit }: Preview): boolean {
+  if (explicit && words && !rule.command) return false;
+  return startsWith(words ?? [], wordsOf(rule.command)) && coversPath(rule, path);
+}
+
+/** The rule is the whole command as written, so whoever made it has seen what that starts. */
+function spellsOut(rule: Rule, { by }: Launched, preview: Preview): boolean {
+  const words = preview.commands?.[by] ?? [];
+  return (
+    rule.command !== undefined &&
+    wordsOf(rule.command).length === words.length &&
+    allows(rule, { words }, preview)
+  );
+}
+
+/** A rule for `timeout 60 npm test` covers the `npm` in it; one for `timeout` alone covers no other program. */
+function namesProgram(rule: Rule, { by, words: [program] }: Launched, preview: Preview): boolean {
+  const words = preview.commands?.[by] ?? [];
+  return wordsOf(rule.command).some((word) => word === program) && allows(rule, { words }, preview);
+}
+
+function coversPath(rule: Rule, path: string | undefined): boolean {
   if (rule.path === undefined) return true;
   return path !== undefined && !`${posix.relative(rule.path, path)}/`.startsWith('../');
 }

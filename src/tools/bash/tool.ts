@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { childEnvironment } from '../../config/secrets.js';
+import type { Preview } from '../../runtime/preview.js';
 import { plainText } from '../../runtime/text.js';
 import { defineTool, type Tool } from '../../runtime/tool.js';
 import { OUTPUT_LIMIT, runShell, type ShellResult } from './run.js';
@@ -13,14 +14,7 @@ export function bashTool(timeoutSeconds: number): Tool {
     description:
       "Run a shell command in the project's folder. It gets no input, and a server or watcher is stopped at the time limit.",
     schema: z.object({ command: z.string().min(1).max(COMMAND_LIMIT) }),
-    async prepare({ command }) {
-      const { commandsIn } = await import('./parse.js');
-      const detail = { kind: 'command', text: command } as const;
-      return {
-        preview: { title: 'Run a command', risk: 'execute', detail, ...commandsIn(command) },
-        data: command,
-      };
-    },
+    prepare: async ({ command }) => ({ preview: await bashPreview(command), data: command }),
     async execute(command, { folder, signal, onOutput }) {
       const env = childEnvironment();
       const result = await runShell(command, {
@@ -37,6 +31,12 @@ export function bashTool(timeoutSeconds: number): Tool {
       return { text, failed: problem !== undefined };
     },
   });
+}
+
+export async function bashPreview(command: string): Promise<Preview> {
+  const { commandsIn } = await import('./parse.js');
+  const detail = { kind: 'command', text: command } as const;
+  return { title: 'Run a command', risk: 'execute', detail, ...commandsIn(command) };
 }
 
 function problemOf({ exit, stoppedFor }: ShellResult, timeoutSeconds: number): string | undefined {
