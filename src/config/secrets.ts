@@ -1,7 +1,7 @@
 import type { Settings } from './schema.js';
 
 // Any gateway's key counts as a provider's. Settings given as variables may hold keys too.
-const PRIVATE_VARIABLE = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^ARMATURE_(TOKEN$|.+__)/i;
+const PRIVATE_VARIABLE = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^OTEL_\w+_HEADERS$|^ARMATURE_(TOKEN$|.+__)/i;
 const SECRET_NAME = /(api[_-]?key|access[_-]?key|token|secret|password|authorization)$/i;
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;
@@ -11,6 +11,10 @@ const modelKeys = new Set<string>();
 
 export function isSecretName(name: unknown): boolean {
   return SECRET_NAME.test(String(name));
+}
+
+export function holdsSecrets(path: string): boolean {
+  return /(^|\/)\.env(?!\.example$)(\.[^/]*)?$/i.test(path);
 }
 
 /** The environment for a program that Armature starts: no provider keys, and none of Armature's tokens. */

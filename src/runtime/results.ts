@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { InputError, messageOf } from './errors.js';
-import type { CallStatus, JournalEvent } from './events.js';
+import type { CallStatus, JournalEvent, Refusal } from './events.js';
 import { fitOutput } from './long-output.js';
+import { mapText, secretsIn } from './secrets.js';
 import type { CallState } from './state.js';
 import type { ToolOutput } from './tool.js';
 import type { TurnContext } from './turn.js';
@@ -15,8 +16,10 @@ export async function finishCall(
   { call, run, editedArgs }: CallState,
   status: CallStatus,
   output: ToolOutput,
+  refusal?: Refusal,
 ): Promise<void> {
-  const whole = runtime.redact(output.text, output.folder ?? journal.state.folder) || '(no output)';
+  const { mask } = secretsIn(runtime, output.folder ?? journal.state.folder);
+  const whole = mask(output.text) || '(no output)';
   const digest = hash('sha1', `${call.name}\0${canonicalJson(call.args)}\0${whole}`, 'base64url').slice(
     0,
     12,
@@ -39,9 +42,19 @@ export async function finishCall(
   if (output.folder) events.push({ type: 'folder_changed', folder: output.folder });
 
   const text = paragraphs.join('\n\n');
-  const { answer, display } = output;
+  const { answer, display } = mapText({ answer: output.answer, display: output.display }, mask);
   await journal.append(
-    { type: 'tool_finished', callId: call.id, tool: call.name, status, text, digest, answer, display },
+    {
+      type: 'tool_finished',
+      callId: call.id,
+      tool: call.name,
+      status,
+      text,
+      digest,
+      answer,
+      display,
+      refusal,
+    },
     ...events,
   );
 }

@@ -16,6 +16,8 @@ export interface ToolContext {
   onStatus(text: string): void;
   /** A piece of the tool's live output. */
   onOutput(text: string): void;
+  /** In `execute`: who approved this very call, unless a mode or a rule let it run. */
+  approvedBy?: string | undefined;
   /** For the runtime's own tools, which run agents or read the journal. */
   turn: TurnContext;
   call: CallState;
@@ -38,6 +40,13 @@ export interface Prepared<Data> {
   data: Data;
 }
 
+/** Leave to do what working out a preview takes, such as running a project's own code. */
+export interface Consent {
+  preview: Preview;
+  /** Called when a person has said yes. */
+  grant(): void;
+}
+
 export interface Tool<Args = unknown, Data = unknown> {
   name: string;
   description: string;
@@ -50,6 +59,8 @@ export interface Tool<Args = unknown, Data = unknown> {
   resumable?: boolean;
   /** Calls of one reply in the same lane depend on each other: each is previewed only when those before it have ended. */
   lane?(args: Args): string | undefined;
+  /** What must be allowed before `prepare` is called, if anything still must. */
+  consent?(args: Args, context: ToolContext): Consent | undefined;
   /** Has no effect. Throwing refuses the call before anyone is asked. */
   prepare(args: Args, context: ToolContext): Prepared<Data> | Promise<Prepared<Data>>;
   execute(data: Data, context: ToolContext): Promise<string | ToolOutput | Waiting>;

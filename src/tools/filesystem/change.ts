@@ -1,8 +1,10 @@
+import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
+import { SEAL } from '../../runtime/secrets.js';
 import { REDACTED } from '../../runtime/text.js';
 import type { FileChange } from '../../solidx/changeset/types.js';
 import { locate } from './locate.js';
-import { holdsSecrets, readText } from './read.js';
+import { readText } from './read.js';
 
 export interface Edit {
   path: string;
@@ -54,7 +56,7 @@ function refuseUnwritable(path: string, incoming: string): void {
     );
   }
   if (/^solid-api\/dist\//i.test(path)) throw new InputError(`${path} is compiled. Edit its source in src.`);
-  if (incoming.includes(REDACTED)) {
+  if (incoming.includes(REDACTED) || incoming.includes(SEAL)) {
     throw new InputError(
       `${REDACTED} stands for a secret, and writing it would destroy that. Edit around it.`,
     );

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { InputError, messageOf } from '../../runtime/errors.js';
+import { getSealed, putSealed } from '../../runtime/secrets.js';
 import type { ToolContext } from '../../runtime/tool.js';
 import type { FileChange } from '../../solidx/changeset/types.js';
 import { applyEdit, type Edit, type Files } from './change.js';
@@ -28,15 +29,14 @@ interface Stored {
 export const NO_DRAFT: Draft = { edits: [], attempts: [] };
 
 export async function loadDraft(context: ToolContext): Promise<Draft> {
-  const text = await context.turn.journal.getBlob(keyOf(context));
-  const stored = text ? (JSON.parse(text) as Stored) : undefined;
+  const stored = await getSealed<Stored>(context.turn, keyOf(context));
   if (stored?.version !== DRAFT_VERSION) return NO_DRAFT;
   return stored.callId === context.call.call.id ? stored.found : stored.left;
 }
 
 export async function saveDraft(context: ToolContext, found: Draft, left: Draft): Promise<void> {
   const stored: Stored = { version: DRAFT_VERSION, callId: context.call.call.id, found, left };
-  await context.turn.journal.putBlob(keyOf(context), JSON.stringify(stored));
+  await putSealed(context.turn, keyOf(context), stored);
 }
 
 export function draftEdit(edit: Edit, file: FileChange): DraftEdit {

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { statSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { RESULT_LIMIT } from '../../runtime/long-output.js';
 import type { Located } from './locate.js';
@@ -82,10 +83,6 @@ export async function search(target: Located, text: string, signal: AbortSignal)
     }
   }
   return matches.join('\n') || `Nothing in ${target.path} contains "${text}".`;
-}
-
-export function holdsSecrets(path: string): boolean {
-  return /(^|\/)\.env(?!\.example$)(\.[^/]*)?$/i.test(path);
 }
 
 /** Links are not followed, so the walk cannot leave the project. */

@@ -1,6 +1,7 @@
+import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { locate } from '../filesystem/locate.js';
-import { holdsSecrets, readText } from '../filesystem/read.js';
+import { readText } from '../filesystem/read.js';
 
 /** A file inside `folder`, without its BOM and with bare line feeds. */
 export async function readGuidance(folder: string, file: string): Promise<string> {
