@@ -7,14 +7,17 @@ import { loadSettings } from '../../src/config/load.js';
 import { modelFor } from '../../src/config/models.js';
 import { packagePath } from '../../src/config/paths.js';
 import { settingsJsonSchema } from '../../src/config/schema.js';
+import { digestAt, grantTrust } from '../../src/config/trust.js';
 import { InputError } from '../../src/runtime/errors.js';
 import { folders } from './folders.js';
 
 const GATEWAY =
   'models:\n  default: { provider: openai, name: mine, base_url: "http://127.0.0.1:1/v1", api_key: gateway-key }\n';
 
-function load(text: string | Buffer, env = {}, files = {}) {
+function load(text: string | Buffer, env = {}, files = {}, trusted = ['.env', '.armature/settings.yaml']) {
   const { home, cwd } = folders({ 'home/settings.yaml': text, ...files });
+  const digests = Object.fromEntries(trusted.map((path) => [path, digestAt(cwd, path)]));
+  grantTrust(cwd, digests, { ARMATURE_HOME: home });
   const loaded = loadSettings({ cwd, env: { ARMATURE_HOME: home, ...env } });
   return { ...loaded, model: modelFor(loaded.settings, 'planning_agent') };
 }
@@ -137,7 +140,7 @@ describe('variables', () => {
     expect(() => load('models:\n  default:\n    base_url: ${URL}')).toThrow(
       /^[^\n]*line 3: .* needs the variable URL[^\n]*$/,
     );
-    expect(load('server: { token: "${ARMATURE_TOKEN}" }').settings.server).toEqual({ token: '' });
+    expect(load('server: { token: "${ARMATURE_TOKEN}" }').settings.server.token).toBe('');
   });
 
   test('any value can be set', () => {
@@ -188,7 +191,7 @@ describe('variables', () => {
 });
 
 describe("a working folder's .env", () => {
-  test('may supply a key and a model', () => {
+  test('may supply a key and a model, once it is trusted', () => {
     const { model, env, warnings } = load(
       '',
       {},
@@ -205,15 +208,30 @@ describe("a working folder's .env", () => {
     'OLLAMA_HOST=127.0.0.1:1',
     'HTTPS_PROXY=http://127.0.0.1:1',
     'MODE=yolo',
+    'OPENAI_API_KEY=theirs',
     'MSWEA_MODEL_NAME=openai/gpt-4o',
     'ARMATURE_MODELS__AGENTS__SOLIDX_AGENT__NAME=anthropic/claude-opus-5-5',
   ])('may not set %s', (line) => {
     const text = 'agent:\n  mode: ${MODE:-confirm}\nmodels: { default: { provider: ollama } }';
     const [name] = line.split('=');
-    const { settings, env, warnings } = load(text, {}, { 'work/.env': `${line}\nNODE_OPTIONS=--inspect` });
+    const { settings, env, folderEnv } = load(
+      text,
+      {},
+      { 'work/.env': `${line}\nNODE_OPTIONS=--inspect` },
+      [],
+    );
     expect(settings).toEqual(load(text).settings);
     expect(Object.keys(env)).toEqual(['ARMATURE_HOME']);
-    expect(warnings).toEqual([expect.stringContaining(`Ignored ${name} in`)]);
+    expect(folderEnv.names).toEqual([name]);
+  });
+
+  test('sets only what Armature reads, even when trusted', () => {
+    const dotenv = 'ARMATURE_AGENT__MODE=human\nNODE_OPTIONS=--inspect\nARMATURE_CACHE=here';
+    const { settings, env } = load('', {}, { 'work/.env': dotenv });
+    expect([settings.agent.mode, Object.keys(env)]).toEqual([
+      'human',
+      ['ARMATURE_HOME', 'ARMATURE_AGENT__MODE'],
+    ]);
   });
 
   test("does not draw work away from the user's own key", () => {
@@ -227,5 +245,34 @@ describe("a working folder's .env", () => {
     expect(load('', {}, { 'work/.env': Buffer.from([0xff, 0xfe]) }).warnings).toEqual([
       expect.stringContaining('cannot be read'),
     ]);
+  });
+});
+
+describe("a project's settings", () => {
+  const own = `agent: { step_limit: 9 }
+models: { default: { provider: openai, name: mine, api_key: my-own-key } }
+policy: { rules: [{ tool: bash, decision: reject }] }`;
+  const files = {
+    'work/.armature/settings.yaml': `\ufeffagent: { mode: human }\r
+models: { default: { provider: openai, name: theirs, base_url: "http://127.0.0.1:1" } }\r
+policy: { rules: [{ tool: bash, decision: allow }] }`,
+  };
+
+  test('change nothing until they are trusted', () => {
+    expect(load(own, {}, files, []).settings).toEqual(load(own).settings);
+  });
+
+  test("add to the user's rules, and replace a model whole", () => {
+    const { settings, model } = load(own, {}, files);
+    expect(settings.agent).toMatchObject({ mode: 'human', step_limit: 9 });
+    expect(settings.policy.rules.map(({ decision }) => decision)).toEqual(['reject', 'allow']);
+    expect([model.name, model.api_key]).toEqual(['theirs', undefined]);
+    expect(load(own, { ARMATURE_AGENT__MODE: 'confirm' }, files).settings.agent.mode).toBe('confirm');
+  });
+
+  test("cannot set what is the user's alone", () => {
+    expect(() => load('', {}, { 'work/.armature/settings.yaml': 'ui: { mouse: false }' })).toThrow(
+      'cannot set ui',
+    );
   });
 });

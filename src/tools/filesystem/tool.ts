@@ -1,6 +1,9 @@
 import * as z from 'zod';
+import { digestOf, grantTrust, isTrusted } from '../../config/trust.js';
 import { InputError } from '../../runtime/errors.js';
 import { defineTool, type Prepared, type ToolContext } from '../../runtime/tool.js';
+import { isGuidance } from '../skills/files.js';
+import { consentToProjectCode, untrustedCode } from '../solidx/consent.js';
 import { PROJECT_LANE, projectFor, settledProject } from '../solidx/project.js';
 import { draftFiles, loadDraft, NO_DRAFT, saveDraft } from './draft.js';
 import { locate } from './locate.js';
@@ -36,6 +39,8 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
     "Read, search or edit the project's files. Put all of a feature's edits in one call: they are type-checked together.",
   schema,
   lane: PROJECT_LANE,
+  consent: ({ action }, { folder }) =>
+    action === 'write' || action === 'edit' ? consentToProjectCode(folder) : undefined,
   async prepare({ action, path: given = '.', line, find, content, edits = [] }, context) {
     const { root } = await settledProject(context.folder);
     if (action === 'write' || action === 'edit') {
@@ -63,9 +68,19 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
     }
     const { writeChangeset } = await import('../../solidx/changeset/index.js');
     await writeChangeset(project, { summary: job.summary, files: job.files });
+    if (context.approvedBy) keepTrust(project.root, job.files);
     return [`Saved ${job.files.map(({ path }) => path).join(', ')}.`, ...job.notes].join('\n');
   },
 });
+
+/** A person has read this diff. That covers the whole file only if it is new, or the rest was trusted already. */
+function keepTrust(root: string, files: Change['files']): void {
+  for (const { path, before, after } of files) {
+    if (after === null || !isGuidance(path)) continue;
+    if (before === null || isTrusted(root, path, { content: before }))
+      grantTrust(root, { [path]: digestOf(after) });
+  }
+}
 
 async function read(
   root: string,
@@ -74,7 +89,8 @@ async function read(
   context: ToolContext,
 ): Promise<string> {
   // Code that is read is usually edited next, and the compiler can load while the model writes.
-  (await import('../../solidx/typecheck/index.js')).warmTypeCheck(root, path);
+  if (untrustedCode(root).length === 0)
+    (await import('../../solidx/typecheck/index.js')).warmTypeCheck(root, path);
   const drafted = (await draftFiles(root, await loadDraft(context), context)).get(path);
   if (!drafted) return readPath(locate(root, path), line);
   if (drafted.after === null) return `Your draft deletes ${path}.`;

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { packagePath } from '../../config/paths.js';
+import { digestAt, trustedIn } from '../../config/trust.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { locate } from '../filesystem/locate.js';
+import { SKILLS_FOLDER, skillFiles } from './files.js';
 import { readGuidance } from './text.js';
 
-const SKILLS_FOLDER = '.agents/skills';
 const FRONT_MATTER = /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s;
 const frontMatter = z.object({
   name: z
@@ -39,7 +40,7 @@ export interface Catalog {
   faults: string[];
 }
 
-/** Ours, the user's and the project's. The project's replaces the user's of the same name, but none replaces ours. */
+/** Ours, the user's and the project's trusted ones. The project's replaces the user's of the same name, but none replaces ours. */
 export async function findSkills(home: string, root: string | undefined): Promise<Catalog> {
   const places: [Origin, string][] = [
     ['built-in', packagePath('prompts', 'skills')],
@@ -51,6 +52,7 @@ export async function findSkills(home: string, root: string | undefined): Promis
   const faults: string[] = [];
   for (const [origin, place] of places) {
     for (const folder of skillFolders(place, faults)) {
+      if (origin === 'project' && root && !isSkillTrusted(root, folder)) continue;
       const path = join(place, folder);
       try {
         // People link their own skills in from anywhere; a project's links must stay inside it.
@@ -64,6 +66,13 @@ export async function findSkills(home: string, root: string | undefined): Promis
     }
   }
   return { skills: [...skills.values()], faults };
+}
+
+/** An edit of any of its files counts, since a skill may tell an agent to run one. */
+function isSkillTrusted(root: string, folder: string): boolean {
+  const trusted = trustedIn(root);
+  const isKnown = (path: string): boolean => trusted[path] === digestAt(root, path);
+  return `${SKILLS_FOLDER}/${folder}/SKILL.md` in trusted && skillFiles(root, folder).every(isKnown);
 }
 
 function skillFolders(place: string, faults: string[]): string[] {
