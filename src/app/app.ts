@@ -20,15 +20,18 @@ import { findProject } from '../solidx/project.js';
 import { storeFor } from '../stores/index.js';
 import { traceSettings } from '../telemetry/destinations.js';
 import { type Log, type LogLevel, openLog } from '../telemetry/log.js';
+import { actorOf } from './actor.js';
 import { Memory } from './memory.js';
 import { observeSession } from './observe.js';
-import { createRedactor } from './redact.js';
+import { createSecrets } from './redact.js';
 import { Responses } from './responses.js';
 
 export interface AppOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   settingsFile?: string | undefined;
+  /** Named in the audit trail, beside the user. */
+  frontEnd?: string;
   /** Prevails over the settings. */
   mode?: Mode | undefined;
   logLevel?: LogLevel | undefined;
@@ -82,7 +85,9 @@ export class App {
       memory: this.memory,
       policy: () => ({ mode: this.mode, rules: this.settings.policy.rules }),
       limits: () => ({ modelCalls: this.settings.agent.step_limit, cost: this.settings.agent.cost_limit }),
-      redact: (text, folder) => this.wiring.redact(text, folder),
+      redact: (text, folder) => this.redact(text, folder),
+      secrets: (folder) => this.wiring.secrets(folder),
+      actor: actorOf(options.frontEnd ?? 'cli'),
     };
   }
 
@@ -147,7 +152,7 @@ export class App {
 
   /** For text that a front end stores itself. */
   redact(text: string, folder: string): string {
-    return this.wiring.redact(text, folder);
+    return this.wiring.secrets(folder).mask(text);
   }
 
   newSession(listener?: Listener, folder = this.folder, options?: SessionOptions): Session {
@@ -200,12 +205,17 @@ type Wiring = ReturnType<typeof wire>;
 
 /** All that follows from one reading of the settings. Agents and providers load when first needed. */
 function wire({ settingsFile, cwd = process.cwd(), env = process.env }: AppOptions, services: Services) {
-  const loaded = loadSettings({ file: settingsFile, cwd, env });
+  const loaded = loadSettings({
+    file: settingsFile,
+    cwd,
+    env,
+    rootOf: (settings, variables) => workingFolder(resolve(cwd, settings.environment.cwd), variables),
+  });
   withholdModelKeys(loaded.settings);
   loaded.warnings.push(...traceSettings(loaded.settings.telemetry, loaded.env).problems);
   return {
     loaded,
-    redact: createRedactor(secretValues(loaded.settings, loaded.env)),
+    secrets: createSecrets(secretValues(loaded.settings, loaded.env), armatureHome(env)),
     team: once(async () => (await import('../agents/team.js')).createTeam({ ...loaded, services })),
     models: modelsOf(loaded.settings, loaded.env),
   };

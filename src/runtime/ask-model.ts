@@ -9,7 +9,9 @@ import {
   learnFromRefusal,
   requestLimit,
 } from './context/window.js';
+import { discreet } from './discreet.js';
 import { type Model, ModelError, type ModelReply, type ModelRequest } from './model.js';
+import { secretsOf } from './secrets.js';
 import type { RunState } from './state.js';
 import type { TurnContext } from './turn.js';
 
@@ -75,7 +77,7 @@ async function attempt(
   signal.throwIfAborted();
   journal.emit({ type: 'model_started', ...who, model: model.id, contextLength: model.contextLength });
   try {
-    reply = await model.generate(request, {
+    reply = await discreet(model, secretsOf(turn)).generate(request, {
       signal,
       onWarning: (text) => warnings.push(text),
       onStatus: (text) => journal.emit({ type: 'model_status', runId: run.id, text }),

@@ -48,6 +48,8 @@ export interface Approval {
   preview: Preview;
   /** Why a person is asked. */
   reason: string;
+  /** Whose process asked. */
+  actor?: string | undefined;
   /** The call started before and left no result, so nothing but a person may let it run again. */
   repeat?: boolean;
 }
@@ -58,6 +60,13 @@ export type Answer =
   | { decision: 'reject'; reason?: string }
   /** The call is previewed again with these arguments, and asks again. */
   | { decision: 'edit'; args: Json };
+
+/** A rule's refusal of a call. `actor` is whose process applied the rule. */
+export interface Refusal {
+  reason: string;
+  preview: Preview;
+  actor?: string | undefined;
+}
 
 /** `invalid` is a failure caused by the arguments. */
 export type CallStatus = 'ok' | 'invalid' | 'failed' | 'rejected' | 'cancelled';
@@ -100,8 +109,24 @@ export type JournalEvent =
   /** What had streamed when the user interrupted: for the transcript only. */
   | { type: 'reply_interrupted'; runId: string; agent: string; text: string }
   | { type: 'approval_requested'; approval: Approval }
-  | { type: 'approval_answered'; approvalId: string; callId: string; answer: Answer; by: string }
-  | { type: 'tool_started'; callId: string; tool: string; preview: Preview; allowedBy: string }
+  /** With a `reason`, it is the policy that answered, having changed while the request waited. */
+  | {
+      type: 'approval_answered';
+      approvalId: string;
+      callId: string;
+      answer: Answer;
+      by: string;
+      reason?: string;
+    }
+  | { type: 'rule_removed'; rule: Rule; by: string }
+  | {
+      type: 'tool_started';
+      callId: string;
+      tool: string;
+      preview: Preview;
+      allowedBy: string;
+      actor?: string;
+    }
   | {
       type: 'tool_finished';
       callId: string;
@@ -114,6 +139,7 @@ export type JournalEvent =
       digest?: string;
       /** Ends the run with this answer, with no further model call. */
       answer?: string;
+      refusal?: Refusal;
     }
   | { type: 'plan_started'; callId: string; steps: PlanStep[]; assumptions: string[] }
   | {

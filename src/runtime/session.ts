@@ -15,6 +15,8 @@ import {
 import { Journal, type Listener } from './journal.js';
 import { advanceRun, INTERRUPTED } from './loop.js';
 import { parseArgs, toolCalled } from './pipeline.js';
+import type { Rule } from './policy.js';
+import { mapText, secretsIn, storableAnswer } from './secrets.js';
 import { type SessionState, waitingApprovals } from './state.js';
 import { checkedSessionId, newSessionId } from './store.js';
 import { WAITING } from './tool.js';
@@ -144,10 +146,11 @@ export class Session {
       const agents = await this.runtime.agents();
       const owner = agents.find(({ tools }) => tools.some(({ name }) => name === call.name));
       if (!owner) throw new InputError(`No agent has a tool named ${call.name}.`);
+      const { mask, seal } = secretsIn(this.runtime, this.state.folder);
       await this.openTurn({
         agent: owner.name,
-        text,
-        call: { ...call, id: `c${this.state.counts.calls + 1}` },
+        text: mask(text),
+        call: { ...call, args: mapText(call.args, seal), id: `c${this.state.counts.calls + 1}` },
       });
     });
   }
@@ -163,11 +166,8 @@ export class Session {
   }
 
   /** Answers one request, once, and carries on. It may be called while other parts of the turn are at work. */
-  async answer(approvalId: string, given: Answer, by = 'user'): Promise<TurnResult> {
-    const answer =
-      given.decision === 'reject' && given.reason
-        ? { ...given, reason: this.runtime.redact(given.reason, this.state.folder) }
-        : given;
+  async answer(approvalId: string, given: Answer, by = this.runtime.actor ?? 'user'): Promise<TurnResult> {
+    const answer = storableAnswer(given, secretsIn(this.runtime, this.state.folder));
     const agents = await this.runtime.agents();
     const record = (): Promise<void> => {
       const approval = this.approvals.find(({ id }) => id === approvalId);
@@ -187,6 +187,12 @@ export class Session {
     const { result } = this.work;
     await record();
     return result;
+  }
+
+  /** Takes back a rule that an answer gave for the rest of the session. */
+  async removeRule(rule: Rule, by = this.runtime.actor ?? 'user'): Promise<void> {
+    const record = (): Promise<void> => this.journal.append({ type: 'rule_removed', rule, by });
+    await (this.work ? record() : this.start(record));
   }
 
   /** Stops the work under way, withdraws waiting requests, and leaves the conversation fit to go on. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { applyCompaction } from './context/compaction.js';
 import { latestPlanStates } from './context/facts.js';
 import type {
@@ -150,6 +151,9 @@ export function applyEvent(state: SessionState, event: JournalEvent): void {
     case 'context_compacted':
       applyCompaction(state, event);
       return;
+    case 'rule_removed':
+      state.rules = state.rules.filter((rule) => !isDeepStrictEqual(rule, event.rule));
+      return;
     case 'memories_saved':
     case 'warning':
     case 'reply_interrupted':
@@ -172,6 +176,7 @@ type TurnEvent = Exclude<
     | 'model_consulted'
     | 'context_compacted'
     | 'memories_saved'
+    | 'rule_removed'
   >
 >;
 

@@ -4,6 +4,7 @@ import type { Journal, Listener } from './journal.js';
 import type { LongTermMemory } from './memory.js';
 import type { Model } from './model.js';
 import type { Policy } from './policy.js';
+import type { Secrets } from './secrets.js';
 import type { TurnState } from './state.js';
 import type { JournalStore } from './store.js';
 
@@ -24,6 +25,10 @@ export interface Runtime {
   limits(): Limits;
   /** Takes secrets out of text that is about to be stored, shown or sent to a model. */
   redact(text: string, folder: string): string;
+  /** Does what `redact` does, and also keeps secrets out of streams and of what is stored to be run later. */
+  secrets?(folder: string): Secrets;
+  /** Who works through this process, for the audit trail: the user and the front end. */
+  actor?: string;
 }
 
 /** Shared by every run of the turn that is being worked on. */

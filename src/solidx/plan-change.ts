@@ -23,6 +23,8 @@ import { summarise } from './summarise.js';
 import { summariseFile } from './summarise-sections.js';
 
 export interface PlanOptions {
+  /** For a look at a project whose code may not run: the result lacks the code, and is not to be written. */
+  withoutCode?: boolean;
   signal?: AbortSignal;
   onProgress?: (message: string) => void;
 }
@@ -38,14 +40,15 @@ export async function planChange(
 ): Promise<Changeset> {
   options.signal?.throwIfAborted();
   // It loads on its own thread while the metadata is built.
-  const generator = findGenerator(project);
+  const generator = options.withoutCode ? undefined : findGenerator(project);
   const catalog = loadCatalog(project);
   const build = buildCatalog(catalog, blueprint, siteOf(project, generator !== undefined));
   const models = build.changedModules.flatMap((module) => changedModels(build.refactored, module));
 
   const job = planCode(project, catalog, build);
   const steps = planSteps(catalog, build);
-  if (!generator) refuseStaleCode(job, steps);
+  const lacksGenerator = !generator && !options.withoutCode;
+  if (lacksGenerator) refuseStaleCode(job, steps);
   const needsCode = job.modules.length > 0;
   const code = generator && needsCode ? await generator.run(job, options) : [];
   const metadata = build.changedModules.map(({ name, document, text }) => ({
@@ -82,7 +85,8 @@ export async function planChange(
       ),
     ],
     summary,
-    notes: needsCode && !generator ? [...notes, NO_GENERATOR.replace('MODULE', build.module.name)] : notes,
+    notes:
+      needsCode && lacksGenerator ? [...notes, NO_GENERATOR.replace('MODULE', build.module.name)] : notes,
     files,
     migration: rows.migration,
     losesData: rows.losesData,

@@ -3,7 +3,7 @@ import { REDACTED } from '../runtime/text.js';
 const SECRET_NAME = /PASSWORD|PASSWD|SECRET|PEPPER|(^|_)(TOKEN|KEY|PASS)$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:(.+)@/;
 
-type Mask = [find: string, show: string];
+export type Mask = [find: string, show: string];
 
 /** The text without the secrets among a project's `.env` values, or any of `others`. */
 export function withoutSecrets(
@@ -11,11 +11,13 @@ export function withoutSecrets(
   env: Record<string, string>,
   others: readonly string[] = [],
 ): string {
-  return (
-    [...others.map(anywhere), ...Object.entries(env).flatMap(masksFor)]
-      // Longest first, so that a secret holding another is masked whole.
-      .sort(([a], [b]) => b.length - a.length)
-      .reduce((masked, [find, show]) => masked.replaceAll(find, () => show), text)
+  return masksOf(env, others).reduce((masked, [find, show]) => masked.replaceAll(find, () => show), text);
+}
+
+/** Longest first, so that a secret holding another is masked whole. */
+export function masksOf(env: Record<string, string>, others: readonly string[] = []): Mask[] {
+  return [...others.map(anywhere), ...Object.entries(env).flatMap(masksFor)].sort(
+    ([a], [b]) => b.length - a.length,
   );
 }
 

@@ -8,6 +8,7 @@ import type { Command, CommandContext } from './commands/command.js';
 import { COMMANDS } from './commands/index.js';
 import { connectServers } from './commands/mcp.js';
 import { warmMemory } from './commands/memory.js';
+import { noteUntrusted } from './commands/trust.js';
 import { ApprovalModal } from './components/approval.js';
 import { Dock, SearchBar } from './components/dock.js';
 import { InkHost } from './components/ink-host.js';
@@ -127,6 +128,7 @@ export class Chat implements CommandContext {
       );
     }
     conversation.activity.model = undefined;
+    noteUntrusted(this);
     connectServers(this);
     warmMemory(this);
     app.agents().then(

@@ -41,7 +41,7 @@ test('a change is written, keeps file modes, and leaves a numbered record that g
   expect(statSync(join(project.root, 'a.txt')).mode & 0o777).toBe(0o750);
   expect(readdirSync(join(project.root, '.armature/changes'))).toEqual(['000001.json', '000002.json']);
   expect(JSON.parse(files['.armature/changes/000001.json'])).toMatchObject({ version: 1, changeset: change });
-  expect(files['.armature/.gitignore']).toBe('*\n');
+  expect(files['.armature/.gitignore']).toMatch(/^\/\*\n/);
 });
 
 test('the diff has the metadata first, and git applies it to the same result', () => {

@@ -1,13 +1,15 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
+import { trustInstalledCode } from '../../src/config/trust.js';
 import { startModelServer } from './model-server/index.js';
 import { tempFolder } from './temp.js';
 
 export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 
 /** The built program with a home of its own, none of the developer's keys, and a scripted model if given one. */
-export async function armatureIn(cwd, script, { provider = 'openai', env: extra = {} } = {}) {
+export async function armatureIn(cwd, script, { provider = 'openai', env: extra = {}, cloned = false } = {}) {
   const model = await startModelServer(provider, script ?? []);
   onTestFinished(() => model.close());
   const home = tempFolder();
@@ -24,6 +26,8 @@ export async function armatureIn(cwd, script, { provider = 'openai', env: extra 
     ...(script ? model.env : { OLLAMA_HOST: model.url }),
     ...extra,
   };
+  // A fixture's packages are ones that its user installed, unless the test is about a stranger's clone.
+  if (!cloned && existsSync(join(cwd, 'solid-api'))) trustInstalledCode(cwd, env);
   const run = (args, options = {}) =>
     execa(process.execPath, [CLI, ...args], { cwd, env, extendEnv: false, reject: false, ...options });
   const runJson = async (args, options) => {

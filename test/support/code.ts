@@ -23,6 +23,7 @@ export function installTypeScript(folder: string, config = {}) {
 export function filesystemIn(folder: string) {
   const blobs = new Map();
   const journal = {
+    state: { folder },
     getBlob: async (key) => blobs.get(key),
     putBlob: async (key, text) => blobs.set(key, text),
   };
@@ -31,7 +32,7 @@ export function filesystemIn(folder: string) {
     folder,
     signal: new AbortController().signal,
     onStatus() {},
-    turn: { journal },
+    turn: { journal, runtime: { redact: (text) => text } },
     call: { call: { id: `c${run.messages.length}` }, run },
   });
   const prepare = (args) => {

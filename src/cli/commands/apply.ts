@@ -3,6 +3,7 @@ import { readBlueprint } from '../../solidx/blueprint/file.js';
 import { recoverChangeset } from '../../solidx/changeset/index.js';
 import { planChange } from '../../solidx/plan-change.js';
 import { requireProject } from '../../solidx/project.js';
+import { refuseUntrustedDatabase, untrustedCode } from '../../tools/solidx/consent.js';
 import type { ExitStatus } from '../exit.js';
 import { runHeadless } from '../headless.js';
 import { type CommonOptions, withApp } from '../options.js';
@@ -16,8 +17,14 @@ export function applyCommand(
     const blueprint = await readBlueprint(file);
     const project = requireProject(app.folder, {});
     if (options.dryRun) {
+      if (!options.yes) refuseUntrustedDatabase(project.root);
+      const withoutCode = !options.yes && untrustedCode(project.root).length > 0;
+      if (withoutCode)
+        console.error(
+          `The generated code is left out, as this project's generator is not trusted. See "armature trust", or add --yes.`,
+        );
       await recoverChangeset(project);
-      const changeset = await planChange(project, blueprint);
+      const changeset = await planChange(project, blueprint, { withoutCode });
       return showChange(
         changeset,
         `Module ${changeset.module} already matches: nothing would change.`,

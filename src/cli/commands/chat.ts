@@ -47,6 +47,7 @@ async function converse(
   const { App } = await import('../../app/app.js');
   const { Chat } = await import('../../ui/chat.js');
   const app = new App({
+    frontEnd: 'chat',
     settingsFile: options.config,
     mode: options.yes ? 'yolo' : undefined,
     logLevel: options.logLevel,

@@ -1,5 +1,6 @@
 import { planUndo } from '../../solidx/changeset/index.js';
 import { requireProject } from '../../solidx/project.js';
+import { refuseUntrustedDatabase } from '../../tools/solidx/consent.js';
 import { NOTHING_TO_UNDO } from '../../tools/solidx/undo.js';
 import type { ExitStatus } from '../exit.js';
 import { runHeadless } from '../headless.js';
@@ -9,6 +10,7 @@ import { showChange } from '../show-change.js';
 export function undoCommand(options: CommonOptions & { dryRun?: boolean }): Promise<ExitStatus> {
   return withApp(options, async (app) => {
     const project = requireProject(app.folder, {});
+    if (options.dryRun && !options.yes) refuseUntrustedDatabase(project.root);
     if (options.dryRun) return showChange(await planUndo(project), NOTHING_TO_UNDO, options);
     const session = app.newSession();
     return runHeadless(session, options, () =>

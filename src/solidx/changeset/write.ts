@@ -12,7 +12,7 @@ import {
 import { join, relative, sep } from 'node:path';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { withLock } from '../lock.js';
-import { statePath } from '../platform/state.js';
+import { GITIGNORE, statePath } from '../platform/state.js';
 import { type Project, projectAt } from '../project.js';
 import { missingFolders, placeFiles, readExact, realPathInside, stageFiles, stagingPath } from './files.js';
 import {
@@ -134,7 +134,7 @@ function withRecords<T>(root: string, work: () => Promise<T>): Promise<T> {
   const records = realPathInside(root, RECORDS);
   mkdirSync(records, { recursive: true });
   const ignoreFile = realPathInside(root, '.armature/.gitignore');
-  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
+  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, GITIGNORE);
   return withLock(records, {}, work);
 }
 

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { trustInstalledCode } from '../../config/trust.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { lockFile, withLock } from '../lock.js';
 import { type Project, projectAt } from '../project.js';
@@ -18,7 +19,9 @@ const GITIGNORE = [
   'dist',
   '.env',
   '.env.*',
-  '.armature',
+  '.armature/*',
+  '!.armature/settings.yaml',
+  '!.armature/workflows',
   'logs',
   'media-uploads',
   'media-files-storage',
@@ -40,6 +43,7 @@ export async function createProject(
       throw error;
     });
   const project = projectIn(root);
+  trustInstalledCode(root);
   const report = [`Created a SolidX project in ${root}.`, origin, await databaseReport(project, options)];
   return { project, report: report.join('\n') };
 }

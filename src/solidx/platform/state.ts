@@ -4,13 +4,15 @@ import type { Project } from '../project.js';
 
 const VERSION = 1;
 const RUN_FOLDER = '.armature/run';
+/** For `.armature`: a team shares its settings and workflows, and nothing else in there. */
+export const GITIGNORE = '/*\n!/settings.yaml\n!/workflows\n';
 
 /** A path in the project's folder for what Armature runs, which is private and hidden from git. */
 export function statePath(project: Pick<Project, 'root'>, ...segments: string[]): string {
   const folder = join(project.root, RUN_FOLDER);
   const ignoreFile = join(folder, '../.gitignore');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, '*\n');
+  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, GITIGNORE);
   return join(folder, ...segments);
 }
 

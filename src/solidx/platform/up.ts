@@ -1,3 +1,4 @@
+import { trustInstalledCode } from '../../config/trust.js';
 import { counted, plainText } from '../../runtime/text.js';
 import { recoverChangeset } from '../changeset/index.js';
 import { withLock } from '../lock.js';
@@ -36,6 +37,8 @@ export interface UpResult extends Proof {
 /** Brings the running API in line with the project's files, doing only the stages that this needs. */
 export function up(project: Project, options: RunOptions = {}): Promise<UpResult> {
   return withLock(statePath(project, 'up'), options, async () => {
+    // It runs far more of the project than any preview does.
+    trustInstalledCode(project.root);
     // A change that was cut short must not be built half-written.
     await recoverChangeset(project);
     await configure(project);

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { holdsSecrets } from '../../config/secrets.js';
 import type { Chart } from '../../runtime/display.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool } from '../../runtime/tool.js';
 import { type Located, locate } from '../filesystem/locate.js';
-import { holdsSecrets } from '../filesystem/read.js';
 
 const MOST_SERIES = 12;
 const MOST_POINTS = 100_000;

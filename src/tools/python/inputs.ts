@@ -2,10 +2,11 @@ import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
+import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
 import { type Located, locate } from '../filesystem/locate.js';
-import { holdsSecrets, NOT_SEARCHED } from '../filesystem/read.js';
+import { NOT_SEARCHED } from '../filesystem/read.js';
 import type { FileCopy } from './interpreter.js';
 import { FILES_LIMIT, MIB } from './limits.js';
 

@@ -6,6 +6,7 @@ import { truthOf } from '../../solidx/blueprint/generous.js';
 import { coreJsonSchema } from '../../solidx/blueprint/json-schema.js';
 import { applicationSchema } from '../../solidx/blueprint/schema.js';
 import type { Changeset } from '../../solidx/changeset/types.js';
+import { consentToProjectCode } from './consent.js';
 import { PROJECT_LANE, projectFor, settledProject } from './project.js';
 import { START_SUMMARY, startProject } from './up.js';
 
@@ -26,6 +27,7 @@ export const applyTool = defineTool({
     return coreJsonSchema();
   },
   lane: PROJECT_LANE,
+  consent: (_, { folder }) => consentToProjectCode(folder),
   async prepare({ start = false, dryRun, more, ...stated }, { folder, signal, onStatus }) {
     const [{ planChange }, { renderDiff }] = await Promise.all([
       import('../../solidx/plan-change.js'),

@@ -1,10 +1,10 @@
 import { basename, resolve } from 'node:path';
 import * as z from 'zod';
+import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { defineTool, type Prepared, type ToolContext } from '../../runtime/tool.js';
 import type { ImportRequest } from '../../solidx/import/plan.js';
 import { locate } from '../filesystem/locate.js';
-import { holdsSecrets } from '../filesystem/read.js';
 import { PROJECT_LANE, projectFor, settledProject } from './project.js';
 
 const schema = z.object({

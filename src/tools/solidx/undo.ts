@@ -3,6 +3,7 @@ import { formatTime } from '../../runtime/format.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool } from '../../runtime/tool.js';
 import type { Undo } from '../../solidx/changeset/types.js';
+import { consentToProjectCode } from './consent.js';
 import { PROJECT_LANE, projectFor } from './project.js';
 
 export const NOTHING_TO_UNDO = 'There is no change to undo.';
@@ -12,6 +13,7 @@ export const undoTool = defineTool<object, Undo | null>({
   description: 'Take back the last change or edit, with its data.',
   schema: z.object({}),
   lane: PROJECT_LANE,
+  consent: (_, { folder }) => consentToProjectCode(folder),
   async prepare(_, { folder, signal, onStatus }) {
     const { planUndo, renderDiff } = await import('../../solidx/changeset/index.js');
     const undo = await planUndo(projectFor(folder), { signal, onProgress: onStatus });

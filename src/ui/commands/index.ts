@@ -14,10 +14,12 @@ import { mode } from './mode.js';
 import { model } from './model.js';
 import { mouse } from './mouse.js';
 import { plan } from './plan.js';
+import { policy } from './policy.js';
 import { quit } from './quit.js';
 import { resume } from './resume.js';
 import { schema } from './schema.js';
 import { settings } from './settings.js';
+import { trust } from './trust.js';
 import { undo } from './undo.js';
 import { down, up } from './up.js';
 
@@ -33,6 +35,8 @@ export const COMMANDS: readonly Command[] = [
   undo,
   plan,
   mode,
+  policy,
+  trust,
   model,
   settings,
   cost,

@@ -23,7 +23,7 @@ describe('servers that outlive Armature', () => {
     expect(isRunning(project, 'api')).toBe(true);
     expect(await stopDaemon(project, 'api')).toBe(true);
     expect(await stopDaemon(project, 'api')).toBe(false);
-    expect(readFileSync(join(project.root, '.armature/.gitignore'), 'utf8')).toBe('*\n');
+    expect(readFileSync(join(project.root, '.armature/.gitignore'), 'utf8')).toMatch(/^\/\*\n/);
   });
 
   it('notices one that ends before it is ready', async () => {
