@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -30,6 +31,7 @@ await build({
   absWorkingDir: root,
   entryPoints: [
     { in: 'src/cli/main.ts', out: 'cli' },
+    { in: 'src/library/index.ts', out: 'index' },
     ...workers.map((file) => ({ in: file, out: basename(file, '.ts') })),
   ],
   outdir: 'dist',
@@ -73,3 +75,7 @@ await build({ absWorkingDir: root, entryPoints: [SUPERVISOR], outdir: 'dist', bu
 for (const file of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm']) {
   cpSync(fileURLToPath(import.meta.resolve(`onnxruntime-web/${file}`)), join(root, 'dist/onnx', file));
 }
+
+// The library's types.
+const tsc = fileURLToPath(new URL('bin/tsc', import.meta.resolve('typescript/package.json')));
+execFileSync(process.execPath, [tsc, '-p', join(root, 'tsconfig.library.json')], { stdio: ['ignore', 2, 2] });

@@ -1,3 +1,4 @@
+import { joined } from './handover.js';
 import type { Journal } from './journal.js';
 import { fitOutput, RESULT_LIMIT } from './long-output.js';
 import type { CallState, StepState } from './state.js';
@@ -13,7 +14,11 @@ export async function reportPlan(
 ): Promise<ToolOutput> {
   const ends = steps.filter(({ id }) => !steps.some(({ needs }) => needs.includes(id)));
   const failed = steps.some(({ outcome }) => outcome?.status !== 'done');
-  if (caller.run.direct && !failed) return { text: 'Every step is done.', answer: resultsOf(ends) };
+  if (caller.run.direct && !failed) {
+    // A workflow has no planner to combine its last results.
+    const answer = joined(ends.map(({ id, outcome }) => ({ id, text: outcome?.text ?? '' })));
+    return { text: 'Every step is done.', answer };
+  }
   const sole = !failed && ends.length === 1 && caller.run.calls.length === 1 ? ends[0] : undefined;
   const texts = steps.map((step) =>
     describeStep(step, step === sole ? 'Its result went to the user as your answer.' : step.outcome?.text),
@@ -27,12 +32,6 @@ export async function reportPlan(
     texts.map((text, index) => fitOutput(journal, `${caller.call.id}.${index + 1}`, text, share)),
   );
   return { text: parts.join('\n\n'), failed, answer: sole?.outcome?.text };
-}
-
-/** A workflow has no planner to combine its last results, so they are given one after another. */
-function resultsOf(ends: StepState[]): string {
-  const heading = (id: string): string => (ends.length > 1 ? `## ${id}\n\n` : '');
-  return ends.map(({ id, outcome }) => `${heading(id)}${outcome?.text}`).join('\n\n');
 }
 
 /** A step that did not finish has no result to tell what it changed, so that is added. */

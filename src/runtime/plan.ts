@@ -1,6 +1,7 @@
 import { messageOf } from './errors.js';
 import type { Outcome, PlanStep, StepOutcome } from './events.js';
 import { runGraph } from './graph/engine.js';
+import { handover } from './handover.js';
 import { advanceRun, INTERRUPTED } from './loop.js';
 import { memoriesBlock } from './memory.js';
 import type { ToolSpec } from './model.js';
@@ -18,8 +19,6 @@ interface Plan {
 
 /** How a specialist says that it could not do its task; each is told so with the task. */
 const FAILURE_MARK = /^[^\p{L}\p{N}]*FAILED[*_]*:[*_]*\s*/u;
-/** A result can quote a web page or a server, which must not end the result or pose as the user. */
-const OWN_TAG = /<(?=[\s/]*(result|user_request|memories)\b)/gi;
 
 /** Runs each step as a child run, and always comes back to the caller, however the steps end. */
 export async function runPlan(
@@ -94,9 +93,9 @@ async function briefFor(
     context && redact(context),
     found && redact(found.context),
     memoriesBlock([...state.memories, ...memories]),
-    `<user_request>\n${redact(request)}\n</user_request>`,
-    ...needed.map(
-      ({ id, outcome }) => `<result step="${id}">\n${outcome?.text.replace(OWN_TAG, '&lt;')}\n</result>`,
+    handover(
+      redact(request),
+      needed.map(({ id, outcome }) => ({ id, text: outcome?.text ?? '' })),
     ),
     assumptions.length > 0 && `Assumed: ${assumptions.join('; ')}`,
     `Your task: ${step.prompt ?? step.task}`,

@@ -79,6 +79,8 @@ export interface GraphLog {
   nodes: string[];
   input: Json;
   results: NodeResult[];
+  /** By node: the run of a visit that has no result yet. */
+  runs: Map<string, RunState>;
 }
 
 export interface Totals {
@@ -130,6 +132,11 @@ export function waitingApprovals({ turn }: SessionState): Approval[] {
   const calls = [...(turn?.openCalls.values() ?? [])];
   calls.sort((a, b) => (a.place ?? 0) - (b.place ?? 0));
   return calls.flatMap(({ approval, answer }) => (approval && !answer ? [approval] : []));
+}
+
+/** Whether a turn is one call, whose result is all that there is to show. A workflow's call runs agents. */
+export function isOneCall(call: DirectCall | undefined): boolean {
+  return call !== undefined && call.name !== 'plan';
 }
 
 /** Folds one event into the state, in place: replaying a journal costs no more than its length. */
@@ -231,13 +238,14 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
       step(event).outcome = event.outcome;
       return;
     case 'graph_started':
-      state.graph = { nodes: event.nodes, input: call(event.callId).call.args, results: [] };
+      state.graph = { nodes: event.nodes, input: call(event.callId).call.args, results: [], runs: new Map() };
       return;
     case 'run_started':
       startNodeRun(state, turn, event);
       return;
     case 'node_finished':
       known(state.graph, 'graph').results.push(event);
+      state.graph?.runs.delete(event.node);
       return;
     case 'graph_finished':
       turn.root.outcome = event.outcome;
@@ -280,16 +288,21 @@ function startTurn(
   if (call) addCalls(state, state.turn, root, [call]);
 }
 
+/** When a graph is tried again, an agent carries on where it stopped, and a call that succeeded is not made again. */
 function startNodeRun(
   state: SessionState,
   turn: TurnState,
-  { runId, agent, input = '', call }: EventOf<'run_started'>,
+  { node, runId, agent, input = '', call }: EventOf<'run_started'>,
 ): void {
-  const run = call
-    ? { ...newRun(runId, agent, []), direct: call }
-    : newRun(runId, agent, [{ role: 'user', text: input }]);
+  const { runs } = known(state.graph, 'graph');
+  let run = runs.get(node);
+  if (call && run?.outcome?.status !== 'done') {
+    run = { ...newRun(runId, agent, []), direct: call };
+    addCalls(state, turn, run, [call]);
+  }
+  run ??= newRun(runId, agent, [{ role: 'user', text: input }]);
+  runs.set(node, run);
   turn.runs.set(runId, run);
-  if (call) addCalls(state, turn, run, [call]);
 }
 
 function finishTurn(state: SessionState, outcome: Outcome): void {

@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import type { Agent as RuntimeAgent } from '../runtime/agent.js';
+import { GraphRun } from '../runtime/graph/run.js';
+import { storable } from '../runtime/graph/values.js';
+import { readOutputTool } from '../runtime/long-output.js';
+import type { GraphLog } from '../runtime/state.js';
+import { defineTool, type Tool, type ToolContext, type ToolOutput, WAITING } from '../runtime/tool.js';
+import type { Agent } from './agent.js';
+import type { GraphParts } from './graph.js';
+import { jsonSchemaOf, parsed, pathOf, validate } from './schema.js';
+import type { AnyTool } from './tool.js';
+
+// No agent or tool of a user can have a colon in its name.
+const GRAPH_AGENT = 'graph:';
+/** Its arguments are the first state. */
+export const START_GRAPH = 'graph:start';
+export const RETRY_GRAPH = 'graph:retry';
+
+/** What a node threw in this process. */
+export const causes = new WeakMap<GraphLog, unknown>();
+
+export function runtimeAgent({ name, instructions, tools = [] }: Agent): RuntimeAgent {
+  const own = tools.map(runtimeTool);
+  return {
+    name,
+    description: '',
+    system: instructions,
+    tools: own.length > 0 ? [...own, readOutputTool] : [],
+  };
+}
+
+/** It has no model: it only owns the calls that the graph makes. */
+export function graphAgent(graph: GraphParts<never>): RuntimeAgent {
+  const tools = [
+    ...[START_GRAPH, RETRY_GRAPH].map((name) => graphTool(name, graph)),
+    ...graph.tools.map(runtimeTool),
+    ...[...graph.questions.keys()].map(questionTool),
+  ];
+  return { name: GRAPH_AGENT, description: '', system: '', tools };
+}
+
+function runtimeTool(tool: AnyTool): Tool {
+  const { name, description, schema, risk, requiresApproval = false } = tool;
+  // The arguments are stored as given, since what the schema makes of them need not survive JSON.
+  const argsOf = (given: unknown): unknown => parsed(schema, given, 'The call');
+  return defineTool({
+    name,
+    description,
+    parameters: jsonSchemaOf(schema, `The schema of ${name}`),
+    schema: z.unknown().check(({ value, issues }) => {
+      for (const issue of validate(schema, value).issues ?? [])
+        issues.push({ code: 'custom', message: issue.message, path: pathOf(issue), input: value });
+    }),
+    concurrent: risk === 'read',
+    prepare(given) {
+      const args = argsOf(given);
+      const asks = typeof requiresApproval === 'function' ? requiresApproval(args) : requiresApproval;
+      const title = tool.title?.(args) ?? name;
+      return { preview: { title, risk, ...(asks && { requiresApproval: true }) }, data: given };
+    },
+    async execute(given, context) {
+      const { signal, onStatus, turn, call } = context;
+      const key = `${turn.journal.sessionId}/${call.run.direct ? call.run.id : call.call.id}`;
+      return outputOf(await tool.run(argsOf(given), { signal, onStatus, key }), context);
+    },
+  });
+}
+
+/** The effect has happened by now, so no result is refused for its type. A node gets all of it, uncut. */
+function outputOf(returned: unknown, { turn, call, folder }: ToolContext): ToolOutput {
+  const json = JSON.stringify({ result: returned }, (_, item) =>
+    typeof item === 'bigint' ? String(item) : item,
+  );
+  const masked = storable(JSON.parse(json), 'result', (text) => turn.runtime.redact(text, folder));
+  const { result = '' } = masked as { result?: unknown };
+  const text = typeof result === 'string' ? result : JSON.stringify(result);
+  return call.run.direct ? { text, answer: JSON.stringify(masked) } : { text };
+}
+
+function questionTool(name: string): Tool {
+  return defineTool({
+    name,
+    description: '',
+    schema: z.object({ question: z.string() }),
+    resumable: true,
+    prepare: ({ question }) => ({
+      preview: { title: question, risk: 'read', requiresApproval: true },
+      data: null,
+    }),
+    async execute(_, context) {
+      if (context.call.reply === undefined) throw new Error('The question was approved, but given no reply.');
+      return outputOf(context.call.reply, context);
+    },
+  });
+}
+
+function graphTool(name: string, graph: GraphParts<never>): Tool {
+  return defineTool({
+    name,
+    description: '',
+    schema: z.unknown(),
+    resumable: true,
+    prepare: () => ({ preview: { title: 'Run the graph', risk: 'read' }, data: null }),
+    async execute(_, { turn, call }) {
+      const { journal } = turn;
+      if (!journal.state.graph)
+        await journal.append({ type: 'graph_started', callId: call.call.id, nodes: [...graph.nodes.keys()] });
+      const log = journal.state.graph as GraphLog;
+      if (!call.run.outcome) {
+        const ended = await new GraphRun(turn, call, graph, log).advance();
+        if (ended === WAITING) return WAITING;
+        const { cause, ...outcome } = ended;
+        causes.set(log, cause);
+        await journal.append({ type: 'graph_finished', outcome });
+      }
+      return { text: 'The graph has ended.', failed: call.run.outcome?.status !== 'done' };
+    },
+  });
+}

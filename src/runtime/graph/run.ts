@@ -1,0 +1,150 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { LimitError } from '../budget.js';
+import { messageOf } from '../errors.js';
+import type { NodeResult, Outcome } from '../events.js';
+import { advanceRun } from '../loop.js';
+import type { Json } from '../model.js';
+import type { CallState, GraphLog, RunState } from '../state.js';
+import { WAITING, type Waiting } from '../tool.js';
+import type { TurnContext } from '../turn.js';
+import type { GraphDefinition, NodeWork, Values } from './definition.js';
+import { runGraph } from './engine.js';
+import { Progress, type Visit } from './progress.js';
+import { START } from './shape.js';
+import { isPlainObject, storable } from './values.js';
+
+/** Nodes that never wait for anything would keep timers and signals from being heard. */
+const LONGEST_STRETCH_MS = 20;
+
+/** What was thrown is of use to a programmer, and cannot be stored. */
+export type GraphOutcome = Outcome & { cause?: unknown };
+
+/** A node's run ended badly, and its status becomes the graph's. */
+class Stopped extends Error {
+  constructor(readonly outcome: Outcome) {
+    super(outcome.text);
+  }
+}
+
+/** Takes the graph as far as it can go from what the journal holds. */
+export class GraphRun {
+  private readonly progress: Progress;
+
+  constructor(
+    private readonly turn: TurnContext,
+    private readonly caller: CallState,
+    private readonly graph: GraphDefinition,
+    log: GraphLog,
+  ) {
+    this.progress = new Progress(graph, log);
+  }
+
+  async advance(): Promise<GraphOutcome | Waiting> {
+    const { turn, progress } = this;
+    // Each node of a wide round may listen, which is no leak.
+    setMaxListeners(0, turn.signal);
+    // The rest of the round goes on, so that its work is kept and timing does not decide which failure is told.
+    const failures = new Map<Visit, GraphOutcome>();
+    let restedAt = performance.now();
+    const waiting = await runGraph({
+      ready: () => (turn.signal.aborted ? [] : progress.unfinished.filter((visit) => !failures.has(visit))),
+      nextWake: turn.nextAnswer,
+      advance: async (visit) => {
+        const result = await this.visit(visit).catch((error) => {
+          failures.set(
+            visit,
+            this.failure(error, `${visit.node === START ? 'START' : `Node "${visit.node}"`}: `),
+          );
+        });
+        if (!result || result === WAITING) return result ?? undefined;
+        await turn.journal.append({ type: 'node_finished', ...result });
+        if (performance.now() - restedAt > LONGEST_STRETCH_MS) {
+          await nextTick();
+          restedAt = performance.now();
+        }
+        progress.accept(result);
+        return undefined;
+      },
+    });
+    turn.signal.throwIfAborted();
+    const [failure] = progress.unfinished.flatMap((visit) => failures.get(visit) ?? []);
+    return waiting ?? failure ?? this.conclusion();
+  }
+
+  private conclusion(): GraphOutcome {
+    const { state, fault } = this.progress;
+    if (fault) return this.failure(fault);
+    try {
+      return { status: 'done', text: this.graph.conclude(state) };
+    } catch (error) {
+      return this.failure(error);
+    }
+  }
+
+  private failure(error: unknown, where = ''): GraphOutcome {
+    const text = this.redact(where + messageOf(error));
+    if (error instanceof Stopped) return { status: error.outcome.status, text };
+    return { status: error instanceof LimitError ? 'limit' : 'failed', text, cause: error };
+  }
+
+  private async visit(visit: Visit): Promise<NodeResult | Waiting> {
+    const { node } = visit;
+    const work = this.graph.nodes.get(node)?.work;
+    const returned = (work && (await this.carryOut(visit, work))) ?? {};
+    if (returned === WAITING) return WAITING;
+    if (!isPlainObject(returned))
+      throw new TypeError('It must return an object of the keys to change, or nothing.');
+    const update = storable(returned, 'update', this.redact) as Record<string, Json>;
+    this.graph.checkUpdate(update);
+    const next = this.route(node, update);
+    return { node, update, ...(next && { next }) };
+  }
+
+  private async carryOut({ node, number }: Visit, work: NodeWork): Promise<unknown> {
+    const { turn } = this;
+    const { journal, signal } = turn;
+    const { state } = this.progress;
+    const runId = `${node}#${number}`;
+    const begun = turn.state.runs.get(runId);
+    if (!begun) journal.emit({ type: 'node_started', node, visit: number });
+    if ('run' in work) {
+      return work.run(state, { signal, visit: number, key: `${journal.sessionId}/${node}/${number}` });
+    }
+    if (!begun) await journal.append({ type: 'run_started', node, runId, ...this.opening(work.open(state)) });
+    const run = turn.state.runs.get(runId) as RunState;
+    const outcome = await advanceRun(turn, run);
+    if (outcome === WAITING) return WAITING;
+    signal.throwIfAborted();
+    if (outcome.status === 'done') return work.update(outcome.text, state);
+    if (!work.otherwise) throw new Stopped(outcome);
+    const rejected = outcome.status === 'cancelled';
+    return work.otherwise({ rejected, reason: run.objections.at(-1) ?? outcome.text }, state);
+  }
+
+  private opening(
+    task: { agent: string; input: string } | { tool: string; args: unknown },
+  ): Pick<RunState, 'agent'> & { input?: string; call?: RunState['direct'] } {
+    if ('agent' in task) return { agent: task.agent, input: this.redact(task.input) };
+    const id = `c${this.turn.journal.state.counts.calls + 1}`;
+    const args = storable(task.args, 'args', this.redact);
+    return { agent: this.caller.run.agent, call: { id, name: task.tool, args, consented: false } };
+  }
+
+  /** The choice is stored with the update, so a router is never asked twice. */
+  private route(node: string, update: Values): string[] | undefined {
+    const { progress } = this;
+    const router = this.graph.exits.get(node)?.router;
+    if (!router) return undefined;
+    const state = progress.merged(progress.state, update);
+    const chosen = [router.choose(state, { visits: (name) => progress.visitsOf(name) })].flat() as string[];
+    for (const name of chosen) {
+      if (router.targets.includes(name)) continue;
+      throw new Error(`Its router chose "${name}", which is not one of ${router.targets.join(', ')}.`);
+    }
+    return chosen;
+  }
+
+  private readonly redact = (text: string): string =>
+    this.turn.runtime.redact(text, this.turn.journal.state.folder);
+}
