@@ -7,8 +7,9 @@ import { messageOf } from '../runtime/errors.js';
 import type { Destination } from './destinations.js';
 
 const TIMEOUT_MS = 10_000;
-/** How long leaving waits for a collector that has not failed yet. */
-const LEAVING_MS = 1500;
+/** How long leaving waits for a collector that has not failed, counted from its first unanswered request. */
+const LEAVING_MS = 1000;
+const LAST_CHANCE_MS = 50;
 const RETRY_MS = 1000;
 const WORTH_A_RETRY = new Set([429, 502, 503, 504]);
 
@@ -21,6 +22,7 @@ export class OtlpExporter implements SpanExporter {
   private readonly stopped = new AbortController();
   private failing = false;
   private leaving = false;
+  private unansweredSince: number | undefined;
 
   constructor(
     private readonly destination: Destination,
@@ -28,9 +30,11 @@ export class OtlpExporter implements SpanExporter {
   ) {}
 
   export(spans: ReadableSpan[], done: (result: ExportResult) => void): void {
+    this.unansweredSince ??= Date.now();
     this.post(ProtobufTraceSerializer.serializeRequest(spans)).then(
       () => {
         this.failing = false;
+        this.unansweredSince = undefined;
         done({ code: ExportResultCode.SUCCESS });
       },
       (error) => {
@@ -46,7 +50,8 @@ export class OtlpExporter implements SpanExporter {
   /** Runs the last flush, and cuts off whatever is still under way when time is up. */
   async leave(flush: () => Promise<void>): Promise<void> {
     this.leaving = true;
-    const late = setTimeout(() => this.stopped.abort(), this.failing ? LEAVING_MS / 10 : LEAVING_MS);
+    const left = this.failing ? 0 : LEAVING_MS - (Date.now() - (this.unansweredSince ?? Date.now()));
+    const late = setTimeout(() => this.stopped.abort(), Math.max(LAST_CHANCE_MS, left));
     const cutOff = new Promise((resolve) => this.stopped.signal.addEventListener('abort', resolve));
     await Promise.race([flush().catch(() => {}), cutOff]);
     clearTimeout(late);

@@ -11,8 +11,12 @@ function lineOf(event: SessionEvent): [level: keyof Log, fields: object] | undef
   switch (event.type) {
     case 'turn_started':
       return ['info', { run: event.runId, agent: event.agent, tool: event.call?.name }];
-    case 'turn_finished':
-      return [event.outcome.status === 'failed' ? 'error' : 'info', { status: event.outcome.status }];
+    case 'turn_finished': {
+      const { status, text } = event.outcome;
+      return status === 'failed'
+        ? ['error', { status, cause: text.split('\n', 1)[0] }]
+        : ['info', { status }];
+    }
     case 'step_started':
       return ['info', { run: event.runId, agent: event.agent }];
     case 'step_finished':

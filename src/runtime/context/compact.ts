@@ -13,7 +13,7 @@ import {
   type SummaryMessage,
 } from './compaction.js';
 import { standingFacts } from './facts.js';
-import { fixedTokens, messageTokens, requestTokens, tokensOf } from './meter.js';
+import { messageTokens, requestTokens, tokensOf } from './meter.js';
 import { type Summary, type SummaryJob, summarise } from './summarise.js';
 import { BYTES_PER_TOKEN, estimateTokens } from './tokens.js';
 import { isTrimmed, resultsIn, type Trimming, trimEvenly, trimOldest, wholeId } from './trim.js';
@@ -80,7 +80,7 @@ export async function compact(job: CompactionJob): Promise<boolean> {
   if (summary?.failure && job.asked && before <= limit) {
     throw new ModelError(`The conversation was left as it is. ${summary.failure}`);
   }
-  const after = fixedTokens(request) + tokensOf(changed(messages, change));
+  const after = requestTokens({ ...request, messages: changed(messages, change) });
   if (after >= before) return false;
 
   const cut = new Set(change.trimmed.map(({ callId }) => callId));
@@ -111,7 +111,7 @@ async function chooseChange(
   const requestAt = latestRequestAt(messages);
   const latest = messages.slice(requestAt, requestAt + 1);
   const facts = standingFacts(journal.state, runId, latest);
-  const pinned = fixedTokens(request) + tokensOf(latest) + messageTokens(summaryMessage('', facts));
+  const pinned = requestTokens({ ...request, messages: [...latest, summaryMessage('', facts)] });
   const room = Math.max(LEAST_ROOM, limit - pinned);
   const readsBack = agent.tools.includes(readOutputTool);
   const how: Trimming = { piece: readsBack ? room * PIECE_SHARE * BYTES_PER_TOKEN : undefined };
