@@ -1,5 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
-import { type Context, Hono } from 'hono';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { cors } from 'hono/cors';
 import { allowedOrigins, originGuard, type Reach } from './origin.js';
@@ -30,10 +30,17 @@ export function guardedApp(settings: Reach & { rate_limit: number }, onFault: (e
     });
 }
 
-/** Goes after the login, so that nothing is read into memory for a stranger. */
-export const limitBody = bodyLimit({
+const limit = bodyLimit({
   maxSize: BODY_LIMIT,
   onError() {
     throw new Refusal(413, `The body is over ${BODY_LIMIT / 1024 / 1024} MiB. Send less.`);
   },
 });
+
+/** Goes after the login, so that nothing is read into memory for a stranger. */
+export const limitBody: MiddlewareHandler = (c, next) => {
+  // Hono copies a request of unstated length, and Node can copy only its own kind, not the adapter's.
+  const { url, method, headers, body, signal } = c.req.raw;
+  if (body) c.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
+  return limit(c, next);
+};

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { request } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { serverSchema } from '../../../src/config/sections/server.js';
@@ -93,9 +94,12 @@ describe('logging in', () => {
 });
 
 test('bodies and rates are bounded', async () => {
-  const { ask } = await serve({ rate_limit: 2 });
+  const { ask } = await serve({ rate_limit: 4 });
   expect((await ask('/body', {}, { method: 'POST', body: 'small' })).text).toBe('small');
   expect((await ask('/body', {}, { method: 'POST', body: Buffer.alloc(BODY_LIMIT + 1) })).status).toBe(413);
+  const chunked = (piece) => ask('/body', {}, { method: 'POST', body: Readable.from([piece]) });
+  expect((await chunked('small')).text).toBe('small');
+  expect((await chunked(Buffer.alloc(BODY_LIMIT + 1))).status).toBe(413);
   expect((await ask('/open')).status).toBe(429);
 });
 
