@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../src/runtime/events.js';
 
 /** A model that fills its own context has failed by itself. */
-const OWN_FAULT = /conversation is too long/i;
+const OWN_FAULT = /conversation is too long|request does not fit/i;
 
 export class ProviderFailure extends Error {
   override readonly name = 'ProviderFailure';

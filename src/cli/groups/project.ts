@@ -25,4 +25,9 @@ export function addProjectCommands(program: Command): void {
     .command('token')
     .description("print an access token for the API's administrator")
     .action(run(async () => (await import('../commands/token.js')).tokenCommand()));
+
+  program
+    .command('doctor')
+    .description('check the settings, the model, the project and its database, with a remedy for each fault')
+    .action(run(async (_, options) => (await import('../commands/doctor.js')).doctorCommand(options)));
 }
