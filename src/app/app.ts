@@ -11,6 +11,7 @@ import { type McpServers, mcpServers } from '../mcp/servers.js';
 import type { Models } from '../providers/index.js';
 import { InputError } from '../runtime/errors.js';
 import type { Listener } from '../runtime/journal.js';
+import type { Model } from '../runtime/model.js';
 import type { Mode, Rule } from '../runtime/policy.js';
 import { Services } from '../runtime/services.js';
 import { Session, type SessionOptions } from '../runtime/session.js';
@@ -78,7 +79,7 @@ export class App {
     this.runtime = {
       store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env))),
       agents: () => this.wiring.team(),
-      modelFor: async (agent) => this.responses.forAgent(await (await this.wiring.models()).forAgent(agent)),
+      modelFor: async (agent) => this.responses.forAgent(await this.modelFor(agent)),
       auxiliary: (model) => this.responses.forAuxiliary(model),
       compactAt: () => this.settings.context.compact_at,
       observe: () => observeSession(this, this.services),
@@ -179,6 +180,11 @@ export class App {
     throw new InputError(
       `There is no session to continue in ${this.folder}. "armature sessions" lists them all.`,
     );
+  }
+
+  /** The agent's model itself, with no cache in front of it. */
+  async modelFor(agent: string): Promise<Model> {
+    return (await this.wiring.models()).forAgent(agent);
   }
 
   async agents(): Promise<AgentInfo[]> {

@@ -65,6 +65,7 @@ export interface Adapter {
   free?: boolean;
   /** It calls no server, so it minds the signal and the timeout itself. */
   serverless?: boolean;
+  needsInstalling?(): boolean;
   send(prompt: Prompt, attempt: Attempt): Promise<Answer>;
 }
 

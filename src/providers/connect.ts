@@ -20,6 +20,7 @@ export async function connect(requested: Target): Promise<Model> {
     settings,
     contextLength: adapter.contextLength ?? target.context_length ?? listedContextLength(target),
     small: target.small ?? adapter.small ?? false,
+    needsInstalling: adapter.needsInstalling,
     async generate(request, options): Promise<ModelReply> {
       const { prompt, seal } = preparePrompt(request, { provider, model: name });
       const send = (fetch: Attempt['fetch']): Promise<Answer> => adapter.send(prompt, { ...options, fetch });

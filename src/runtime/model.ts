@@ -94,6 +94,8 @@ export interface Model {
   readonly contextLength?: number;
   /** It has few parameters or a short window, and does better with shorter prompts and fewer tools. */
   readonly small?: boolean;
+  /** Its next request would first have to download or convert it. */
+  needsInstalling?(): boolean;
   /** Whatever besides its id and the request decides a reply, such as the server. Part of a cache's key. */
   readonly settings?: object;
   /** Makes one attempt. The runtime owns retries, so that every wait is visible and can be cancelled. */

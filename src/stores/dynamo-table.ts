@@ -46,10 +46,10 @@ export class Table {
     const table = new Table(options);
     try {
       const format = await table.get('store', 'format').catch(async (error: Error) => {
-        if (error.cause !== 'ResourceNotFoundException') throw error;
+        if (error.cause !== 'ResourceNotFoundException' || options.asFound) throw error;
         await table.create();
       });
-      if (!format)
+      if (!format && !options.asFound)
         await table.update('store', 'format', 'SET version = if_not_exists(version, :v)', undefined, {
           v: FORMAT_VERSION,
         });

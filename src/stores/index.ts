@@ -29,22 +29,29 @@ export function redisUrlOf({ url = 'redis://127.0.0.1:6379' }: StoreSettings): s
 
 /** `env` has what `.env` files set too, which the AWS SDK would not see. */
 export function storeFor(
-  settings: StoreSettings,
+  settings: StoreSettings & Pick<RedisOptions, 'asFound'>,
   home: string,
   env: NodeJS.ProcessEnv = process.env,
 ): JournalStore {
-  const { type, path, table = 'armature', region = env.AWS_REGION } = settings;
-  const inHome = (name: string): string => resolve(home, path?.replace(/^~(?=\/)/, homedir()) ?? name);
+  const { type, table = 'armature', region = env.AWS_REGION } = settings;
   switch (type) {
     case 'sqlite':
-      return sqliteStore(inHome('sessions.db'));
+      return sqliteStore(storePath(settings, home));
     case 'json':
-      return jsonStore(inHome('sessions'));
+      return jsonStore(storePath(settings, home));
     case 'redis':
       return redisStore(redisUrlOf(settings), settings);
     case 'dynamodb':
       return dynamoStore({ ...settings, table, region, credentials: awsKeysIn(env) });
   }
+}
+
+/** The file or folder of a store that is kept on this machine. */
+export function storePath({ type, path }: StoreSettings, home: string): string {
+  return resolve(
+    home,
+    path?.replace(/^~(?=\/)/, homedir()) ?? (type === 'json' ? 'sessions' : 'sessions.db'),
+  );
 }
 
 function awsKeysIn(env: NodeJS.ProcessEnv): DynamoOptions['credentials'] {

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { SessionBusyError } from '../runtime/store.js';
 
 export interface RemoteOptions {
+  /** Opening it writes nothing: a missing table is an error, and is not created. */
+  asFound?: boolean;
   /** Seconds for which a process that has died or stalled keeps its sessions. */
   lease?: number | undefined;
   /** Seconds to wait for the server's answer. */
@@ -11,7 +13,7 @@ export interface RemoteOptions {
 export function millisecondsOf({
   lease = 10,
   timeout = 10,
-}: RemoteOptions): Record<keyof RemoteOptions, number> {
+}: RemoteOptions): Record<'lease' | 'timeout', number> {
   return { lease: Math.ceil(lease * 1000), timeout: Math.ceil(timeout * 1000) };
 }
 

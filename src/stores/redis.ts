@@ -41,7 +41,7 @@ export async function openRedisStore(url: string, options: RedisOptions): Promis
     await explained(async () => {
       const version = await redis.get(key('version'));
       if (Number(version) > FORMAT_VERSION) throw newerFormat(`The session store ${place}`);
-      if (version === null) await redis.setnx(key('version'), FORMAT_VERSION);
+      if (version === null && !options.asFound) await redis.setnx(key('version'), FORMAT_VERSION);
     });
   } catch (error) {
     redis.disconnect();

@@ -10,6 +10,8 @@ export interface Embedder {
   readonly minSimilarity: number;
   /** False while using it would mean waiting for a download or for the model to load. */
   readonly isReady: boolean;
+  /** `load` would begin with a download. */
+  readonly needsDownload?: boolean;
   /** The most texts that one call of `embed` should get. */
   readonly batchSize: number;
   load(onProgress: (status: string) => void): Promise<void>;

@@ -51,6 +51,14 @@ export class LocalEmbedder implements Embedder {
     this.ownFolder = model === MINI_LM.name ? undefined : model;
   }
 
+  get needsDownload(): boolean {
+    return !this.ownFolder && !MINI_LM.files.every(({ path }) => existsSync(join(this.folder, path)));
+  }
+
+  private get folder(): string {
+    return this.ownFolder ?? join(cacheFolder(this.env), 'models', MINI_LM.name, MINI_LM.revision);
+  }
+
   load(onProgress: (status: string) => void): Promise<void> {
     this.loading ??= this.start(onProgress).catch((error) => {
       this.loading = undefined;
@@ -79,10 +87,9 @@ export class LocalEmbedder implements Embedder {
   }
 
   private async start(onProgress: (status: string) => void): Promise<void> {
-    const { env } = this;
+    const { env, folder } = this;
     const { signal } = this.closing;
-    const folder = this.ownFolder ?? join(cacheFolder(env), 'models', MINI_LM.name, MINI_LM.revision);
-    if (!this.ownFolder && !MINI_LM.files.every(({ path }) => existsSync(join(folder, path)))) {
+    if (this.needsDownload) {
       const { download } = await import('../../providers/download.js');
       const words = { title: 'the embedding model', remedy: 'choose another embeddings.provider' };
       await download(MINI_LM, folder, { ...words, env, signal, onProgress });

@@ -81,6 +81,7 @@ export async function open(target: Target): Promise<Adapter> {
     small: isSmall(size),
     free: true,
     serverless: true,
+    needsInstalling: () => !existsSync(file),
     async send(whole, attempt): Promise<Answer> {
       const prompt = window.fit(whole, attempt.onWarning);
       if (!existsSync(file)) await install(attempt);

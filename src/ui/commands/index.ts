@@ -6,6 +6,7 @@ import type { Command } from './command.js';
 import { compact } from './compact.js';
 import { cost } from './cost.js';
 import { diff } from './diff.js';
+import { doctor } from './doctor.js';
 import { exportSession } from './export.js';
 import { help } from './help.js';
 import { mcp } from './mcp.js';
@@ -43,6 +44,7 @@ export const COMMANDS: readonly Command[] = [
   compact,
   agents,
   mcp,
+  doctor,
   memory,
   exportSession,
   mouse,
