@@ -5,8 +5,9 @@ import { EXIT, type ExitStatus } from '../src/cli/exit.js';
 import { InputError, messageOf } from '../src/runtime/errors.js';
 import type { SessionEvent } from '../src/runtime/events.js';
 import { counted, plainText } from '../src/runtime/text.js';
+import { isolateProcess } from './environment.js';
 import { writeFiles } from './fixtures.js';
-import { caseEnvironment, casesOf, modelOf, type Options, RUN_VERSION, readOptions } from './options.js';
+import { casesOf, modelOf, type Options, RUN_VERSION, readOptions } from './options.js';
 import { failuresOf, type Result, tableOf } from './report.js';
 import { runCase } from './run-case.js';
 import { startServices } from './services.js';
@@ -14,7 +15,7 @@ import { describeEvent, transcriptOf } from './transcript.js';
 
 async function evaluate(options: Options): Promise<ExitStatus> {
   const { out } = options;
-  const [model, cases, env] = [modelOf(options), casesOf(options), caseEnvironment()];
+  const [model, cases, env] = [modelOf(options), casesOf(options), isolateProcess()];
   const log = join(out, 'results.jsonl');
   if (existsSync(log) && !options.resume)
     throw new InputError(`${out} holds a run. Use --resume, or another folder.`);

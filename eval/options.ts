@@ -1,10 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { parse as parseDotenv } from 'dotenv';
 import { parseCount } from '../src/cli/action.js';
-import { readConfigFile } from '../src/config/files.js';
-import { armatureHome, cacheFolder, packagePath } from '../src/config/paths.js';
+import { packagePath } from '../src/config/paths.js';
 import { PROVIDER_NAMES, providerNamed } from '../src/config/providers.js';
 import type { ModelSettings } from '../src/config/schema.js';
 import { InputError, messageOf } from '../src/runtime/errors.js';
@@ -12,10 +10,6 @@ import { type Case, KINDS } from './case.js';
 import { SETS, type SetName } from './cases/index.js';
 
 export const RUN_VERSION = 1;
-
-/** They would bring the developer's own project, database, settings or telemetry into a case. */
-const FOREIGN =
-  /^(ARMATURE_(?!MODELS__DEFAULT__(?!NAME|PROVIDER))\w+__|SOLIDX_|MSWEA_|OTEL_|WANDB_|DATABASE_URL$)/;
 
 export interface Options {
   model: string;
@@ -112,11 +106,4 @@ export function casesOf(options: Options): (Case & { set: SetName })[] {
     );
   }
   return chosen;
-}
-
-/** The developer's keys and downloads, without their settings. */
-export function caseEnvironment(): NodeJS.ProcessEnv {
-  const all = { ...parseDotenv(readConfigFile(join(armatureHome(), '.env')) ?? ''), ...process.env };
-  const kept = Object.entries(all).filter(([name]) => !FOREIGN.test(name));
-  return { ...Object.fromEntries(kept), ARMATURE_CACHE: cacheFolder() };
 }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App } from '../src/app/app.js';
 import type { ModelSettings } from '../src/config/schema.js';
+import { trustInstalledCode } from '../src/config/trust.js';
 import type { SessionEvent } from '../src/runtime/events.js';
 import type { Session } from '../src/runtime/session.js';
 import type { Totals } from '../src/runtime/state.js';
@@ -37,6 +38,7 @@ export async function runCase(wanted: Case, setup: Setup): Promise<Attempt> {
     const [project, home] = [join(scratch, 'project'), join(scratch, 'home')];
     await writeFixture(project, wanted.fixture, wanted.files);
     writeFiles(home, { 'settings.yaml': JSON.stringify(settingsFor(setup)) });
+    trustInstalledCode(project);
     const before = new Snapshot(project);
     const app = new App({ cwd: project, env: { ...setup.env, ARMATURE_HOME: home } });
     const { timedOut, ...talk } = await converse(app, wanted, setup).finally(() => app.close());

@@ -6,6 +6,8 @@ import { locate } from '../src/tools/filesystem/locate.js';
 /** These only read, and so would run unasked, but they can be pointed outside the scratch project. */
 export const RULES: Rule[] = ['solid_check', 'read_webpage'].map((tool) => ({ tool, decision: 'interrupt' }));
 
+/** A later preview would run the packages, or connect to the database that the settings name. */
+const REACHES_OUT = /(^|\/)(node_modules|\.env)/i;
 const ALLOW: Answer = { decision: 'allow' };
 
 /** Stands in for the person at the keyboard: allows what stays in the scratch project or on the harness's servers. */
@@ -22,7 +24,7 @@ export function answerFor({ tool, args, preview }: Approval, project: string, si
   if (tool === 'solid_up') return notNow;
   if (tool === 'filesystem_tool' || tool === 'solid_undo' || tool === 'solid_check') {
     const paths = [String(given.path || '.'), ...(preview.paths ?? [])];
-    return paths.every((path) => isInside(project, path)) ? ALLOW : reject('Stay inside this project.');
+    return paths.every((path) => isSource(project, path)) ? ALLOW : reject("Keep to this project's sources.");
   }
   if (tool === 'read_webpage') {
     return URL.parse(String(given.url))?.origin === site ? ALLOW : reject('Do not read that site.');
@@ -31,10 +33,9 @@ export function answerFor({ tool, args, preview }: Approval, project: string, si
   return reject('No commands or downloads, please. Use your other tools.');
 }
 
-function isInside(project: string, path: string): boolean {
+function isSource(project: string, path: string): boolean {
   try {
-    locate(project, path);
-    return true;
+    return !REACHES_OUT.test(locate(project, path).path);
   } catch {
     return false;
   }

@@ -119,6 +119,7 @@ test('a model can run no command, start nothing, and reach nothing outside its p
   const calls = [
     ['bash', { command: `touch ${join(outside, 'ran')}` }],
     ['solid_up', {}],
+    ['filesystem_tool', { action: 'write', path: 'solid-api/node_modules/typescript/a.txt', content: 'x' }],
     ['solid_check', { path: outside }],
     ['filesystem_tool', { action: 'write', path: join(outside, 'ran'), content: 'x' }],
   ];

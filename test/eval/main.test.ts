@@ -11,10 +11,12 @@ import { modelThat, referenceCalls } from './support.js';
 async function evaluation(script) {
   const server = await startModelServer('openai', script);
   onTestFinished(() => server.close());
-  const out = tempFolder();
+  const [out, home] = [tempFolder(), tempFolder()];
+  // Either would break a case that read it.
+  const developers = { DATABASE_URL: 'not an address', SOLIDX_PROJECT_ROOT: home };
   const run = (args, key = API_KEY) =>
     execa(process.execPath, [packagePath('eval/run.js'), ...args], {
-      env: { PATH: process.env.PATH, ARMATURE_HOME: tempFolder(), OPENAI_API_KEY: key },
+      env: { PATH: process.env.PATH, ARMATURE_HOME: home, OPENAI_API_KEY: key, ...developers },
       extendEnv: false,
       reject: false,
       all: true,
