@@ -248,15 +248,11 @@ describe('ollama', () => {
     expect((await ask(model, { messages })).warnings).toEqual([expect.stringContaining('read 900 tokens')]);
   });
 
-  test('names a model that is missing, or cannot call tools, and prices none from the cloud', async () => {
-    const installed = [
-      { name: 'chatty', capabilities: ['completion'] },
-      { name: 'far', remote_host: 'elsewhere' },
-    ];
+  test('names a model that is missing, and prices none from the cloud', async () => {
+    const installed = [{ name: 'far', remote_host: 'elsewhere' }];
     const server = await serve('ollama', ['Hi'], { installed });
     const named = (name: string) => openModel({ ...server.settings.models.default, name });
     await expect(named('absent')).rejects.toThrow('ollama pull absent');
-    await expect(ask(await named('chatty'))).rejects.toThrow('cannot call tools');
     expect((await ask(await named('far'))).cost).toBeNull();
   });
 });

@@ -51,11 +51,11 @@ test('with no key, the first local Ollama model that can call tools is used', as
 });
 
 test('with nothing to use, it says what to do, and looks again next time', async () => {
-  const installed = [{ name: 'chatty', capabilities: ['completion'] }];
+  const installed = [{ name: 'chatty', capabilities: ['embedding'] }];
   const server = await serve('ollama', [], { installed });
   const models = modelsOf({ OLLAMA_HOST: server.url });
   await expect(models.forAgent('x')).rejects.toThrow(/GEMINI_API_KEY.*no local model.*ollama pull/s);
-  installed[0]?.capabilities.push('tools');
+  installed[0]?.capabilities.push('completion');
   expect((await models.forAgent('x')).id).toBe('ollama/chatty');
 
   await server.close();

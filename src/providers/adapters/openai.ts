@@ -1,5 +1,9 @@
 import OpenAI from 'openai';
-import type { ChatCompletionChunk, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import type {
+  ChatCompletionChunk,
+  ChatCompletionCreateParams,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
 import { PROVIDERS } from '../../config/providers.js';
 import type { Json } from '../../runtime/model.js';
 import {
@@ -14,7 +18,12 @@ import {
   type Turn,
 } from '../adapter.js';
 import { readChunks } from '../chat-stream.js';
+import { grammarOf } from '../grammar.js';
+import { llamaServerModel } from '../llama-server.js';
+import { recovering } from '../recover.js';
+import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import { thinkingFilter } from '../thinking.js';
+import { isSmall } from '../window.js';
 
 /** On this endpoint these refuse tools unless reasoning is off. */
 const NO_REASONING_WITH_TOOLS = /^gpt-(5\.[4-9]|[6-9])/;
@@ -36,12 +45,18 @@ interface PartialCall {
   extra: Json;
 }
 
-export function open(target: Target): Adapter {
-  const { name: model, api_key, max_output_tokens } = target;
+export async function open(target: Target): Promise<Adapter> {
+  const { api_key, max_output_tokens } = target;
+  const served = await llamaServerModel(target);
+  const model = served && target.name === PROVIDERS.openai.defaultModel ? served.id : target.name;
+  const small = served && isSmall(served);
   // OpenAI's own models refuse the older field, and many other servers know no other.
   const limit = PROVIDERS.openai.names?.test(model) ? 'max_completion_tokens' : 'max_tokens';
 
-  async function send({ system, tools, turns }: Prompt, { fetch, onText }: Attempt): Promise<Answer> {
+  async function chat(
+    content: Omit<ChatCompletionCreateParams, 'model'>,
+    { fetch, onText }: Attempt,
+  ): Promise<Answer> {
     const client = new OpenAI({
       baseURL: target.url,
       apiKey: api_key ?? 'unused',
@@ -53,21 +68,44 @@ export function open(target: Target): Adapter {
     });
     const request = client.chat.completions.create({
       model,
-      messages: [
-        ...(system ? [{ role: 'system' as const, content: system }] : []),
-        ...turns.flatMap(toMessages),
-      ],
-      ...(tools.length > 0 && {
-        tools: tools.map((tool) => ({ type: 'function' as const, function: tool })),
-        ...(NO_REASONING_WITH_TOOLS.test(model) && { reasoning_effort: 'none' as const }),
-      }),
+      ...content,
       [limit]: max_output_tokens,
       stream: true,
       stream_options: { include_usage: true },
     });
     return read(await request.asResponse(), onText);
   }
-  return { name: model, send };
+
+  function chatWithTools({ system, tools, turns }: Prompt, attempt: Attempt): Promise<Answer> {
+    const messages = [
+      ...(system ? [{ role: 'system' as const, content: system }] : []),
+      ...turns.flatMap(toMessages),
+    ];
+    const offered = tools.length > 0 && {
+      tools: tools.map((tool) => ({ type: 'function' as const, function: tool })),
+      ...(NO_REASONING_WITH_TOOLS.test(model) && { reasoning_effort: 'none' as const }),
+    };
+    return chat({ messages, ...offered }, attempt);
+  }
+
+  function chatInText(prompt: TextPrompt, attempt: Attempt): Promise<Answer> {
+    const held = prompt.shape && {
+      grammar: grammarOf(prompt.shape),
+      temperature: TEMPERATURE,
+      // A template that opens a reasoning block would have the whole reply taken for reasoning.
+      chat_template_kwargs: { enable_thinking: false },
+    };
+    return chat({ messages: chatMessages(prompt), ...held }, attempt);
+  }
+
+  const asText = served && (!served.tools || (target.small ?? small));
+  return {
+    name: model,
+    contextLength: served && Math.min(served.trainedLength, target.context_length ?? served.trainedLength),
+    small,
+    free: served !== undefined,
+    send: recovering(asText ? (prompt, attempt) => sendAsText(prompt, attempt, chatInText) : chatWithTools),
+  };
 }
 
 function toMessages(turn: Turn): ChatCompletionMessageParam[] {

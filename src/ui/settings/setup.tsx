@@ -1,18 +1,17 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { App } from '../../app/app.js';
-import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from '../../config/providers.js';
+import { PROVIDER_NAMES, PROVIDERS, type ProviderName, providerWithKey } from '../../config/providers.js';
 import type { ModelSettings } from '../../config/schema.js';
 import { type ModelPick, settingsOf } from '../../config/switch-model.js';
 import { messageOf } from '../../runtime/errors.js';
 import { type Option, Picker } from '../components/picker.js';
-import { Rows, useKeys, useSize } from '../components/view.js';
-import { applyKey, bufferOf } from '../editor/buffer.js';
-import { promptRows } from '../editor/prompt.js';
+import { useSize } from '../components/view.js';
 import { shortPath } from '../text/paths.js';
-import { hang, oneLine, rule } from '../text/rows.js';
-import { keyHints, style } from '../text/style.js';
+import { hang, oneLine } from '../text/rows.js';
+import { style } from '../text/style.js';
+import { localOffer, type Offer } from './local-offer.js';
 import { isReady, keysFile, saveModel, targetFor } from './models.js';
-import { DOT } from './vault.js';
+import { Question, Wait } from './questions.js';
 
 type Step = 'provider' | 'address' | 'key' | 'listing' | 'model' | 'testing' | 'failed';
 
@@ -22,12 +21,13 @@ interface Progress {
   /** Absent while the key is one that Armature already has. */
   key?: string;
   names?: string[];
+  offer?: Offer;
   problem?: string;
 }
 
 export interface SetupProps {
   app: App;
-  /** A model that lacks only its key. */
+  /** A model that lacks only its key, or the user's consent to its download. */
   wanted?: ModelPick | undefined;
   /** Gets the model that was saved, if one was. */
   done(model?: ModelPick): void;
@@ -40,16 +40,18 @@ export function Setup({ app, wanted, done }: SetupProps): ReactNode {
   const { columns } = useSize();
   const [progress, setProgress] = useState<Progress>(
     wanted
-      ? { step: 'key', model: settingsOf(app.settings, wanted) }
+      ? { step: wanted.provider === 'local' ? 'listing' : 'key', model: settingsOf(app.settings, wanted) }
       : { step: 'provider', model: { provider: 'openai', name: '' } },
   );
-  const { step, model, names = [], problem } = progress;
+  const { step, model, names = [], offer, problem } = progress;
+  const [status, setStatus] = useState('');
   const go = (next: Step, more: Partial<Progress> = {}): void =>
     setProgress({ ...progress, problem: undefined, step: next, ...more });
 
   useEffect(() => {
     const stop = new AbortController();
-    advance(app, progress, stop.signal).then((next) => {
+    setStatus('');
+    advance(app, progress, stop.signal, setStatus).then((next) => {
       if (stop.signal.aborted || !next) return;
       if (next === 'saved') done(progress.model);
       else setProgress(next);
@@ -88,10 +90,12 @@ export function Setup({ app, wanted, done }: SetupProps): ReactNode {
       );
     }
     case 'address': {
-      const submit = (base_url: string): void =>
-        /^https?:\/\/./.test(base_url) && URL.canParse(base_url)
-          ? go('key', { model: { ...model, base_url } })
-          : go(step, { problem: 'An address starts with http:// or https://.' });
+      const submit = (typed: string): void => {
+        const base_url = withScheme(typed);
+        if (/^https?:\/\/./.test(base_url) && URL.canParse(base_url))
+          go('key', { model: { ...model, base_url } });
+        else go(step, { problem: 'That is not an address. One looks like http://127.0.0.1:8080/v1.' });
+      };
       const rows = heading("What is the server's address?", 'It usually ends in /v1.');
       return <Question key={step} heading={rows} initial={model.base_url} submit={submit} back={restart} />;
     }
@@ -111,10 +115,16 @@ export function Setup({ app, wanted, done }: SetupProps): ReactNode {
       return (
         <Picker
           key={step}
-          heading={heading(`Which model of ${server}?`, 'It must be able to call tools.')}
-          options={names.map((name) => ({ label: name, value: name }))}
+          heading={
+            offer
+              ? heading('Which model should run on this machine?', offer.note)
+              : heading(`Which model of ${server}?`)
+          }
+          options={offer?.options ?? names.map((name) => ({ label: name, value: name }))}
           other={(name) => ({ label: name, note: 'as typed', value: name })}
-          actions={[['enter', 'test it', (name) => go('testing', { model: { ...model, name } })]]}
+          actions={[
+            ['enter', offer ? 'get it' : 'test it', (name) => go('testing', { model: { ...model, name } })],
+          ]}
           back={['back', restart]}
         />
       );
@@ -136,8 +146,17 @@ export function Setup({ app, wanted, done }: SetupProps): ReactNode {
       );
     }
     default: {
-      const work = step === 'testing' ? `Making a test call to ${oneLine(model.name)}` : `Asking ${server}`;
-      return <Wait heading={heading(`${work}…`)} cancel={() => go('failed', { problem: 'Cancelled.' })} />;
+      const [listing, testing] =
+        model.provider === 'local'
+          ? ['Looking for models', 'Setting up']
+          : [`Asking ${server}`, 'Making a test call to'];
+      const work = step === 'testing' ? `${testing} ${oneLine(model.name)}` : listing;
+      return (
+        <Wait
+          heading={heading(`${work}…`, oneLine(status))}
+          cancel={() => go('failed', { problem: 'Cancelled.' })}
+        />
+      );
     }
   }
 }
@@ -147,6 +166,7 @@ async function advance(
   app: App,
   progress: Progress,
   signal: AbortSignal,
+  onStatus: (text: string) => void,
 ): Promise<Progress | 'saved' | undefined> {
   const { step, model, key } = progress;
   if (step !== 'listing' && step !== 'testing') return undefined;
@@ -154,6 +174,12 @@ async function advance(
     const { modelNames, testModel } = await import('../../providers/discover.js');
     const target = targetFor(app, { ...model, api_key: key ?? model.api_key });
     if (key) target.keySource = 'the key that you entered';
+    if (step === 'listing' && model.provider === 'local')
+      return {
+        ...progress,
+        step: 'model',
+        offer: await localOffer({ ...target.env, HF_ENDPOINT: target.url }, model.name),
+      };
     if (step === 'listing') {
       // Not every compatible server lists its models, and the test call will tell what else is wrong.
       const listing = modelNames(target);
@@ -161,7 +187,7 @@ async function advance(
       const problem = names.length === 0 && model.provider === 'ollama' ? NO_LOCAL_MODEL : undefined;
       return { ...progress, step: problem ? 'failed' : 'model', names, problem };
     }
-    await testModel(target, signal);
+    await testModel(target, signal, onStatus);
     await saveModel(app, model, key);
     return 'saved';
   } catch (error) {
@@ -186,46 +212,18 @@ function providerOptions(app: App): Option<ProviderName | typeof OTHER>[] {
   const options = PROVIDER_NAMES.map((provider) => {
     const { title, keyVariables } = PROVIDERS[provider];
     const keyed = lacksKey(app, usualServer(app, provider)) ? 'needs an API key' : 'key found';
-    return {
-      label: title,
-      note: keyVariables.length > 0 ? keyed : 'on your machine, no key',
-      value: provider,
-    };
+    const keyless = provider === 'local' ? 'no key, nothing else to install' : 'on your machine, no key';
+    return { label: title, note: keyVariables.length > 0 ? keyed : keyless, value: provider };
   });
+  // With no key at hand, it is the one choice that works at once.
+  if (!providerWithKey(app.loaded.env))
+    options.sort((a, b) => Number(b.value === 'local') - Number(a.value === 'local'));
   return [...options, { label: 'Another server', note: 'any that speaks the OpenAI API', value: OTHER }];
 }
 
-interface QuestionProps {
-  heading: string[];
-  initial?: string | undefined;
-  masked?: boolean;
-  submit(text: string): void;
-  back(): void;
-}
-
-function Question({ heading, initial = '', masked, submit, back }: QuestionProps): ReactNode {
-  const { columns } = useSize();
-  const [buffer, setBuffer] = useState(bufferOf(initial));
-  useKeys((key) => {
-    if (key.name === 'enter') submit(buffer.text.trim());
-    else if (key.name === 'escape') back();
-    else setBuffer(applyKey(buffer, { ...key, text: key.text.replace(/\s/g, '') }) ?? buffer);
-    return true;
-  });
-  const shown = masked ? bufferOf(DOT.repeat(buffer.text.length), buffer.cursor) : buffer;
-  const hints = keyHints([
-    ['enter', 'next'],
-    ['esc', 'back'],
-  ]);
-  return (
-    <Rows rows={[...heading, rule(columns), ...promptRows(shown, columns, 3), rule(columns), `  ${hints}`]} />
-  );
-}
-
-function Wait({ heading, cancel }: { heading: string[]; cancel(): void }): ReactNode {
-  useKeys(({ name }) => {
-    if (name === 'escape') cancel();
-    return true;
-  });
-  return <Rows rows={[...heading, '', `  ${keyHints([['esc', 'cancel']])}`]} />;
+/** People copy an address without its scheme. Servers on one's own network seldom have a certificate. */
+function withScheme(address: string): string {
+  if (address.includes('://')) return address;
+  const nearby = /^([^./]+|[\d.]+|[^/]+\.local)(\/|$)|^[^/]+:(?!443\b)\d+/.test(address);
+  return `${nearby ? 'http' : 'https'}://${address}`;
 }

@@ -9,6 +9,7 @@ import type { CommandContext } from '../commands/command.js';
 import { type Option, Picker } from '../components/picker.js';
 import { style } from '../text/style.js';
 import { hasModel } from './first-run.js';
+import { downloadNote } from './local-offer.js';
 import { isReady, saveModel, targetFor } from './models.js';
 import { Setup } from './setup.js';
 
@@ -41,7 +42,7 @@ export async function switchModel(context: CommandContext, argument: string): Pr
 
   const pick = parse(app, choice.id, current);
   const model = settingsOf(app.settings, pick);
-  if (!isReady(app, model)) return setUpModel(context, pick);
+  if (!isReady(app, model) || !pick.name || downloadOf(app, idOf(pick))) return setUpModel(context, pick);
   // Ollama says now whether it has the model.
   await (await import('../../providers/connect.js')).connect(targetFor(app, model));
   if (choice.lasting) await saveModel(app, model);
@@ -56,6 +57,10 @@ function idOf({ provider, name }: ModelPick): string {
   return `${provider}/${name}`;
 }
 
+function downloadOf(app: App, id: string): string | undefined {
+  return id.startsWith('local/') ? downloadNote(id.slice('local/'.length), app.loaded.env) : undefined;
+}
+
 function parse(app: App, id: string, current: string | undefined): ModelPick {
   const [, prefix = '', rest = ''] = /^(\w+)(?:\/(.*))?$/s.exec(id) ?? [];
   const named = providerNamed(prefix);
@@ -65,7 +70,8 @@ function parse(app: App, id: string, current: string | undefined): ModelPick {
     : modelFor(app.settings, '');
   const provider = named ?? providerOf({ name: id }, base);
   const name = named ? rest : id;
-  if (provider && /^\S+$/.test(name)) return { provider, name };
+  // A local model's name may be a path, with spaces, or left for the walk-through to ask.
+  if (provider === 'local' || (provider && /^\S+$/.test(name))) return { provider, name };
   throw new InputError(
     `Write /model PROVIDER/NAME, where the provider is one of ${PROVIDER_NAMES.join(', ')}.`,
   );
@@ -111,7 +117,8 @@ function ModelPicker({ app, current, choose, close }: ModelPickerProps): ReactNo
   const configured = configuredModels(app.settings).flatMap(({ provider, name }) =>
     provider && name ? idOf({ provider, name }) : [],
   );
-  const noteOn = (id: string): string => (id === current ? 'in use' : id === usual ? 'default' : '');
+  const noteOn = (id: string): string =>
+    id === current ? 'in use' : (downloadOf(app, id) ?? (id === usual ? 'default' : ''));
   const options: Option<string>[] = [
     ...new Set([...(current ? [current] : []), ...configured, ...offered]),
   ].map((id) => ({ label: id, note: noteOn(id), value: id }));

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.js';
 import { embeddingService } from './embeddings.js';
 import { gemini } from './gemini.js';
+import { type LlamaModel, llamaServer } from './llama-server.js';
 import { type InstalledModel, ollama } from './ollama.js';
 import { openai } from './openai.js';
 import {
@@ -29,9 +30,11 @@ export type ServedProvider = (typeof SERVED_PROVIDERS)[number];
 export async function startModelServer(
   provider: ServedProvider,
   script: Script,
-  options: { installed?: InstalledModel[] } = {},
+  options: { installed?: InstalledModel[]; llama?: LlamaModel } = {},
 ) {
-  const dialect = { gemini, anthropic, openai, ollama: ollama(options.installed) }[provider];
+  const dialect = options.llama
+    ? llamaServer(options.llama)
+    : { gemini, anthropic, openai, ollama: ollama(options.installed) }[provider];
   const requests: SeenRequest[] = [];
   const refusals: string[] = [];
   const embeddings = embeddingService(provider);

@@ -4,12 +4,14 @@ export interface InstalledModel {
   name: string;
   capabilities?: string[];
   contextLength?: number;
+  parameters?: number;
   size?: number;
   remote_host?: string;
 }
 
 export function ollama(installed: InstalledModel[] = [{ name: 'qwen3:8b' }]): Dialect {
   const find = (name: string) => {
+    demand(/^[\w./:-]+$/.test(name), 'invalid model name');
     const model = installed.find((each) => [name, `${name}:latest`].includes(each.name));
     demand(model, `model '${name}' not found`, 404);
     return { capabilities: ['completion', 'tools'], contextLength: 131_072, ...model };
@@ -33,8 +35,12 @@ export function ollama(installed: InstalledModel[] = [{ name: 'qwen3:8b' }]): Di
         };
       }
       if (path !== '/api/show') return undefined;
-      const { capabilities, contextLength, remote_host } = find(body.model);
-      const model_info = { 'general.architecture': 'qwen3', 'qwen3.context_length': contextLength };
+      const { capabilities, contextLength, parameters = 8.2e9, remote_host } = find(body.model);
+      const model_info = {
+        'general.architecture': 'qwen3',
+        'general.parameter_count': parameters,
+        'qwen3.context_length': contextLength,
+      };
       return { capabilities, model_info, remote_host };
     },
 
@@ -44,6 +50,7 @@ export function ollama(installed: InstalledModel[] = [{ name: 'qwen3:8b' }]): Di
       demand(body.stream, 'This server only streams');
       demand(!body.tools?.length || capabilities.includes('tools'), `${body.model} does not support tools`);
       demand(!body.think || capabilities.includes('thinking'), `${body.model} does not support thinking`);
+      demand(capabilities.includes('completion'), `"${body.model}" does not support chat`);
       // Ollama itself would lose these without a word, which is worse than refusing.
       demand(body.options?.num_ctx, 'With no num_ctx the window may be as small as 4096');
       const promptTokens = JSON.stringify([body.messages, body.tools]).length / 4;

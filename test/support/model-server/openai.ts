@@ -23,6 +23,9 @@ export const openai: Dialect = {
     error: { message, type: status >= 500 ? 'server_error' : 'invalid_request_error', code: null, ...fields },
   }),
 
+  lookUp: ({ path }) =>
+    path === '/v1/models' ? { data: [{ id: openai.model, owned_by: 'system' }] } : undefined,
+
   read({ path, headers, body }) {
     demand(path === '/v1/chat/completions', `Unknown request URL: ${path}`, 404);
     // Many compatible servers need no key, so only a wrong one is refused.
