@@ -165,9 +165,9 @@ export class Calls {
   }
 }
 
+/** A migration is named by the time, which is all that two previews of one change differ in. */
 function gistOf({ tool, args, preview }: Approval): Json {
-  // A migration's file is named by the time, so the paths and the diff differ between two previews.
-  return asJson({ tool, args, title: preview.title, summary: preview.summary });
+  return asJson({ tool, args, preview: JSON.stringify(preview).replace(/\d{13,}/g, '') });
 }
 
 function asJson(value: unknown): Json {

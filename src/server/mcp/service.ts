@@ -16,6 +16,7 @@ import type { Caller } from './caller.js';
 import { Calls, type Request, runsCode, type Settled } from './calls.js';
 import { SKILL_TOOL, STATUS_TOOL, toolList, viewNamed } from './catalog.js';
 import {
+  completions,
   INDEX,
   promptList,
   promptNamed,
@@ -53,7 +54,10 @@ export class McpService {
     const { folder } = this.app;
     const server = new Server(
       { name: 'armature', title: 'Armature for SolidX', version: manifest.version },
-      { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
+      {
+        capabilities: { tools: {}, resources: {}, prompts: {}, completions: {} },
+        instructions: INSTRUCTIONS,
+      },
     );
     server.setRequestHandler('tools/list', () => ({ tools: toolList() }));
     server.setRequestHandler('tools/call', async ({ params }, context) => {
@@ -78,6 +82,9 @@ export class McpService {
     });
     server.setRequestHandler('prompts/list', () => ({ prompts: promptList() }));
     server.setRequestHandler('prompts/get', ({ params }) => promptNamed(params.name, params.arguments));
+    server.setRequestHandler('completion/complete', async ({ params: { argument } }, context) => ({
+      completion: { values: await completions(argument, await identify(context), folder) },
+    }));
     return server;
   }
 

@@ -1,5 +1,6 @@
 import type { GetPromptResult, Prompt, Resource } from '@modelcontextprotocol/server';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { moduleNames, projectAt } from '../../solidx/project.js';
 import type { Skill } from '../../tools/skills/catalog.js';
 import type { Caller } from './caller.js';
 import { SKILL_TOOL } from './catalog.js';
@@ -7,6 +8,8 @@ import { SKILL_TOOL } from './catalog.js';
 export const SKILL_URI = 'solidx://skills/';
 export const SKILL_TYPE = 'text/markdown';
 export const INDEX = 'index';
+
+const MOST_COMPLETIONS = 100;
 
 /** The skills in the home folder are no part of the project, so a stranger does not get them. */
 export async function skillsOf({ trusted }: Caller, folder: string): Promise<Skill[]> {
@@ -59,4 +62,16 @@ export function promptNamed(name: string, args: Record<string, string> = {}): Ge
   const prompt = PROMPTS.find((each) => each.name === name) ?? refuse(`There is no prompt "${name}".`);
   const text = prompt.text.replace(ARGUMENT, (_, word: string) => args[word] ?? refuse(`Give ${word}.`));
   return { messages: [{ role: 'user', content: { type: 'text', text } }] };
+}
+
+/** For an argument of a prompt, or the name in a skill's address. */
+export async function completions(
+  { name, value }: { name: string; value: string },
+  caller: Caller,
+  folder: string,
+): Promise<string[]> {
+  const project = name === 'module_name' && projectAt(folder);
+  const skills = ['name', 'skill_name'].includes(name) ? await skillsOf(caller, folder) : [];
+  const names = project ? moduleNames(project) : skills.map((skill) => skill.name);
+  return names.filter((each) => each.startsWith(value)).slice(0, MOST_COMPLETIONS);
 }
