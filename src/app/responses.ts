@@ -6,6 +6,12 @@ import type { Model } from '../runtime/model.js';
 import type { JournalStore } from '../runtime/store.js';
 import { openResponseCache, type ResponseCacheFile } from '../stores/response-cache.js';
 
+interface Host {
+  readonly settings: Settings;
+  readonly folder: string;
+  redact(text: string, folder: string): string;
+}
+
 /** The response cache, and which calls the settings put behind it. */
 export class Responses {
   private readonly cache: ResponseCacheFile;
@@ -13,19 +19,19 @@ export class Responses {
   private readonly wrappers = new WeakMap<Model, Model>();
 
   constructor(
-    private readonly settings: () => Settings,
+    private readonly app: Host,
     env: NodeJS.ProcessEnv | undefined,
   ) {
     this.cache = openResponseCache(join(armatureHome(env), 'responses.db'));
   }
 
   forAgent(model: Model): Model {
-    return this.settings().context.cache === 'all' ? this.wrap(model) : model;
+    return this.app.settings.context.cache === 'all' ? this.wrap(model) : model;
   }
 
   /** Takes what `forAgent` gave. */
   forAuxiliary(model: Model): Model {
-    return this.settings().context.cache === 'auxiliary' ? this.wrap(model) : model;
+    return this.app.settings.context.cache === 'auxiliary' ? this.wrap(model) : model;
   }
 
   /** Any reply may quote a memory or a session, so all go when one of those does. */
@@ -49,7 +55,9 @@ export class Responses {
   }
 
   private wrap(model: Model): Model {
-    const wrapper = this.wrappers.get(model) ?? cachedModel(model, this.cache);
+    const wrapper =
+      this.wrappers.get(model) ??
+      cachedModel(model, this.cache, (text) => this.app.redact(text, this.app.folder));
     this.wrappers.set(model, wrapper);
     return wrapper;
   }

@@ -1,23 +1,8 @@
 import type { Settings } from '../config/schema.js';
+import type { Destination, TraceSettings } from './tracing.js';
 
 const WEAVE_URL = 'https://trace.wandb.ai/agents/otel/v1/traces';
 const TRACES_PATH = '/v1/traces';
-
-export interface Destination {
-  /** The whole address, such as http://localhost:4318/v1/traces. */
-  url: string;
-  headers?: Record<string, string>;
-  /** Resource attributes for this destination alone. */
-  resource?: Record<string, string>;
-}
-
-export interface TraceSettings {
-  destinations: Destination[];
-  /** Whether spans carry messages, arguments and results. */
-  content?: boolean;
-  /** Resource attributes, such as `service.name`. */
-  resource?: Record<string, string>;
-}
 
 /** What the settings and the standard variables ask for, and why some of it cannot be done. */
 export function traceSettings(

@@ -4,7 +4,7 @@ import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { ReadableSpan, SpanExporter } from '@opentelemetry/sdk-trace-base';
 import { EnvHttpProxyAgent, request } from 'undici';
 import { messageOf } from '../runtime/errors.js';
-import type { Destination } from './destinations.js';
+import type { Destination } from './tracing.js';
 
 const TIMEOUT_MS = 10_000;
 /** How long leaving waits for a collector that has not failed, counted from its first unanswered request. */

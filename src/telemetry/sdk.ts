@@ -4,10 +4,9 @@ import { resourceFromAttributes } from '@opentelemetry/resources';
 import { AlwaysOnSampler, BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Listener } from '../runtime/journal.js';
-import type { Destination } from './destinations.js';
 import { OtlpExporter } from './exporter.js';
 import { type EndedSpan, SessionSpans } from './spans.js';
-import type { TracingOptions } from './tracing.js';
+import type { Destination, TracingOptions } from './tracing.js';
 
 const BATCH_DELAY_MS = 1000;
 /** With content, a larger batch could pass the size that collectors take. */

@@ -85,8 +85,12 @@ export class SessionSpans {
         return;
       case 'run_started':
         this.nodeRuns.set(event.node, event.runId);
-        this.startAgent(event.runId, event.agent, ROOT, event.input ?? '');
         if (event.call) this.startTool(event.runId, event.call);
+        else this.startAgent(event.runId, event.agent, ROOT, event.input ?? '');
+        return;
+      case 'graph_started':
+        // The root span stands for the graph.
+        this.open.delete(`tool ${event.callId}`);
         return;
       case 'node_finished':
         this.endAgent(this.nodeRuns.get(event.node) ?? '', {
@@ -146,13 +150,13 @@ export class SessionSpans {
       attributes: { 'gen_ai.operation.name': 'invoke_workflow', 'gen_ai.workflow.name': 'armature' },
       content: { 'gen_ai.input.messages': [textMessage('user', text)] },
     });
-    this.startAgent(runId, agent, ROOT, text);
     if (call) this.startTool(runId, call);
+    else this.startAgent(runId, agent, ROOT, text);
   }
 
   private finishTurn(outcome: StepOutcome): void {
     this.endAgent(this.rootRun, outcome);
-    for (const key of this.open.keys()) if (key !== ROOT) this.end(key, {}, { type: 'cancelled' });
+    for (const key of this.open.keys()) if (key !== ROOT) this.end(key, {}, { type: outcome.status });
     this.endWith(ROOT, outcome);
     this.callers.clear();
     this.unread.clear();
@@ -162,7 +166,7 @@ export class SessionSpans {
     const message = textMessage('user', input);
     this.unread.set(runId, [message]);
     this.begin(`agent ${runId}`, {
-      parent: this.open.has(parent) ? parent : ROOT,
+      parent,
       name: `invoke_agent ${agent}`,
       attributes: { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.agent.name': agent },
       content: { 'gen_ai.input.messages': [message] },
@@ -213,10 +217,9 @@ export class SessionSpans {
   /** The extractor's calls come after the turn has ended, and still join its trace. */
   private consult(event: EventOf<'model_consulted'>): void {
     const { name, attributes } = modelAttributes(event.model);
-    const run = `agent ${this.summarising}`;
     const key = `consulted ${event.seq}`;
     this.begin(key, {
-      parent: this.open.has(run) ? run : ROOT,
+      parent: `agent ${this.summarising}`,
       name,
       remote: true,
       content: {},
@@ -254,7 +257,8 @@ export class SessionSpans {
     key: string,
     span: Pick<OpenSpan, 'name' | 'attributes' | 'content'> & Partial<OpenSpan>,
   ): void {
-    this.open.set(key, { key, start: this.now.at, events: [], ...span });
+    const parent = span.parent && (this.open.has(span.parent) ? span.parent : ROOT);
+    this.open.set(key, { key, start: this.now.at, events: [], ...span, parent });
   }
 
   private note(key: string, name: string, attributes: Attributes): void {

@@ -1,6 +1,21 @@
 import { messageOf } from '../runtime/errors.js';
 import type { Listener } from '../runtime/journal.js';
-import type { TraceSettings } from './destinations.js';
+
+export interface Destination {
+  /** The whole address, such as http://localhost:4318/v1/traces. */
+  url: string;
+  headers?: Record<string, string>;
+  /** Resource attributes for this destination alone. */
+  resource?: Record<string, string>;
+}
+
+export interface TraceSettings {
+  destinations: Destination[];
+  /** Whether spans carry messages, arguments and results. */
+  content?: boolean;
+  /** Resource attributes, such as `service.name`. */
+  resource?: Record<string, string>;
+}
 
 export interface TracingOptions extends TraceSettings {
   /** Takes secrets out of text, given the folder that the session works in. */
@@ -10,7 +25,7 @@ export interface TracingOptions extends TraceSettings {
 }
 
 export interface Tracing {
-  /** A listener for one session, from its first stored event on: give it as the runtime's `observe`. */
+  /** A listener for one session, from its first stored event on. */
   observe(): Listener;
   /** Sends what is left, but does not wait long for a collector. */
   close(): Promise<void>;

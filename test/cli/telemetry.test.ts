@@ -10,7 +10,7 @@ const logOf = (home) => readFileSync(join(home, 'logs/armature.1.log'), 'utf8');
 
 test('a turn that another process approves is one trace, at a collector and at Weave', async () => {
   const [collector, weave] = [await startCollector(), await startCollector()];
-  const script = [planFor('solidx_agent'), callOf('bash', { command: `touch ${API_KEY}` }), 'Done'];
+  const script = [planFor('solidx_agent'), callOf('bash', { command: 'touch file' }), 'Done'];
   const { run, runJson } = await armatureIn(tempFolder(), script, {
     provider: 'gemini',
     env: {
@@ -22,7 +22,7 @@ test('a turn that another process approves is one trace, at a collector and at W
       ARMATURE_TELEMETRY__CONTENT: 'true',
     },
   });
-  const { events, exitCode } = await runJson(['Make a file']);
+  const { events, exitCode } = await runJson([`Make a file. My key is ${API_KEY}`]);
   expect(exitCode).toBe(3);
   expect((await run(['approve', events[0].sessionId])).stdout).toBe('Done');
 
@@ -41,8 +41,8 @@ test('a turn that another process approves is one trace, at a collector and at W
   const keys = ({ posts: [{ path, headers }] }) => [path, headers['x-team'], headers['wandb-api-key']];
   expect(keys(collector)).toEqual(['/v1/traces', 'collector-key', undefined]);
   expect(keys(weave)).toEqual(['/agents/otel/v1/traces', undefined, 'weave-key-123']);
-  expect(collector.named('execute_tool bash').attributes['gen_ai.tool.call.arguments']).toContain(
-    '[redacted]',
+  expect(collector.named('invoke_agent solidx_agent').attributes['gen_ai.input.messages']).toContain(
+    'My key is [redacted',
   );
   for (const { body } of collector.posts) expect(body.includes(API_KEY)).toBe(false);
 });

@@ -11,7 +11,9 @@ function setUp({ file = join(tempFolder(), 'responses.db'), limits, ...model } =
   const cache = openResponseCache(file, limits);
   onTestFinished(() => cache.close());
   const generate = vi.fn(async () => REPLY);
-  const cached = cachedModel({ id: 'test/model', generate, ...model }, cache);
+  const cached = cachedModel({ id: 'test/model', generate, ...model }, cache, (text) =>
+    text.replace('hunter22', ''),
+  );
   const onText = vi.fn();
   const ask = (text = 'Hello', more = {}) =>
     cached.generate(
@@ -46,6 +48,7 @@ test('any difference in the model, its settings or the request misses', async ()
 
 test.each([
   { text: ' ' },
+  { text: 'hunter22' },
   { finish: 'length' },
   { finish: 'refused' },
   { calls: [{ name: 'a', args: '{"cut' }] },

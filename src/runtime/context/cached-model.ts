@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Model, ModelReply, ModelRequest } from '../model.js';
+import { mapText } from '../secrets.js';
 
 /** Raise it when a key or a stored reply changes shape. Older entries are then never found, and expire. */
 const CACHE_VERSION = 1;
@@ -14,9 +15,14 @@ const digests = new WeakMap<object, string>();
 
 /**
  * Answers a request that the model has answered before from the cache, at no cost. A cache that fails is passed by.
+ * A reply that `redact` would change is not kept.
  * Each message and tool is hashed once, so do not change one after it was sent.
  */
-export function cachedModel(model: Model, cache: ResponseCache): Model {
+export function cachedModel(
+  model: Model,
+  cache: ResponseCache,
+  redact = (text: string): string => text,
+): Model {
   const { id, contextLength, small, settings } = model;
   const identity = JSON.stringify([CACHE_VERSION, id, contextLength, settings]);
   return {
@@ -37,13 +43,17 @@ export function cachedModel(model: Model, cache: ResponseCache): Model {
         return { ...known, usage: { input: 0, output: 0 }, cost: 0, cached: true };
       }
       const reply = await model.generate(request, options);
-      const usable = reply.finish === 'stop' && (reply.text.trim() !== '' || reply.calls.length > 0);
-      if (usable && reply.calls.every(({ args }) => typeof args !== 'string')) {
+      if (isUsable(reply) && mapText(reply, redact) === reply) {
         await cache.set(key, JSON.stringify(reply), askedAt).catch(() => {});
       }
       return reply;
     },
   };
+}
+
+function isUsable({ finish, text, calls }: ModelReply): boolean {
+  if (finish !== 'stop') return false;
+  return calls.length > 0 ? calls.every(({ args }) => typeof args !== 'string') : text.trim() !== '';
 }
 
 function keyOf(identity: string, { system, tools, messages }: ModelRequest): string {
