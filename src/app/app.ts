@@ -75,7 +75,7 @@ export class App {
       level: options.logLevel ?? 'info',
       redact: (text) => this.redact(text, this.folder),
     });
-    this.responses = new Responses(() => this.settings, options.env);
+    this.responses = new Responses(this, options.env);
     this.runtime = {
       store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env))),
       agents: () => this.wiring.team(),

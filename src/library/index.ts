@@ -1,3 +1,5 @@
+export { cachedModel, type ResponseCache } from '../runtime/context/cached-model.js';
+export { ContextOverflowError } from '../runtime/context/window.js';
 export { InputError } from '../runtime/errors.js';
 export type { SessionEvent, StoredEvent } from '../runtime/events.js';
 export type { NodeContext, RouterContext, Setback } from '../runtime/graph/definition.js';
@@ -10,6 +12,8 @@ export type { JournalStore, SessionSummary } from '../runtime/store.js';
 export { DamagedSessionError, SessionBusyError } from '../runtime/store.js';
 export type { DynamoOptions, RedisOptions } from '../stores/index.js';
 export { dynamoStore, jsonStore, redisStore, sqliteStore } from '../stores/index.js';
+export { openResponseCache, type ResponseCacheFile } from '../stores/response-cache.js';
+export { type Destination, startTracing, type Tracing, type TracingOptions } from '../telemetry/tracing.js';
 export { type Agent, agent, type ModelSettings } from './agent.js';
 export { type ChainState, chain, type Link } from './chain.js';
 export type { Graph } from './graph.js';

@@ -1,5 +1,7 @@
 import type { Mode, Rule } from '../runtime/policy.js';
 import type { JournalStore } from '../runtime/store.js';
+import type { ResponseCacheFile } from '../stores/response-cache.js';
+import type { Tracing } from '../telemetry/tracing.js';
 
 export interface RunnerOptions {
   store: JournalStore;
@@ -12,6 +14,10 @@ export interface RunnerOptions {
   secrets?: readonly string[] | false;
   /** Where keys and secrets are read from, in place of `process.env`. */
   env?: Record<string, string | undefined>;
+  /** Answers a model request that was answered before. Deleting a run empties it. */
+  cache?: ResponseCacheFile;
+  /** From `startTracing`. Close it when all its runners are done. */
+  tracing?: Tracing;
 }
 
 export interface CommandOptions {

@@ -21,12 +21,14 @@ import { parsed } from './schema.js';
  */
 export class Runner<State = undefined, Input = string> {
   private readonly runtime: Runtime;
+  private readonly cache: RunnerOptions['cache'];
   private readonly graph: GraphParts<Input> | undefined;
   /** The sessions that commands are using, so that a request can be answered while the rest of its run is at work. */
   private readonly inUse = new Map<string, { session: Session; commands: number }>();
 
   constructor(target: Agent | Graph<State, Input>, options: RunnerOptions) {
     this.runtime = runtimeFor(target, options);
+    this.cache = options.cache;
     this.graph = target instanceof Graph ? target.parts : undefined;
   }
 
@@ -114,8 +116,9 @@ export class Runner<State = undefined, Input = string> {
     return this.runtime.store.list({ limit });
   }
 
-  delete(id: string): Promise<void> {
-    return this.runtime.store.delete(checkedSessionId(id));
+  async delete(id: string): Promise<void> {
+    await this.cache?.clear();
+    await this.runtime.store.delete(checkedSessionId(id));
   }
 
   /** Closes the store. */

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/schema.js';
 import { secretValues } from '../config/secrets.js';
 import type { Agent as RuntimeAgent } from '../runtime/agent.js';
+import { cachedModel } from '../runtime/context/cached-model.js';
 import { InputError } from '../runtime/errors.js';
 import type { Model } from '../runtime/model.js';
 import type { Runtime } from '../runtime/turn.js';
@@ -32,21 +33,26 @@ export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options
   const hidden = secrets
     ? [...secrets.filter(Boolean), ...secretValues(settings as unknown as Settings, env)]
     : [];
+  const redact = (text: string): string => withoutSecrets(text, {}, hidden);
   const models = new Map<string, Model>();
+  const open = async (model: Agent['model']): Promise<Model> => {
+    const connected = isModel(model) ? model : await (await import('./models.js')).connectModel(model, env);
+    return options.cache ? cachedModel(connected, options.cache, redact) : connected;
+  };
 
   return {
     store,
     agents: async () => team,
     async modelFor(name) {
       const { model } = agents.find((agent) => agent.name === name) as Agent;
-      if (isModel(model)) return model;
-      const known = models.get(name) ?? (await (await import('./models.js')).connectModel(model, env));
+      const known = models.get(name) ?? (await open(model));
       models.set(name, known);
       return known;
     },
+    observe: options.tracing?.observe,
     policy: () => ({ mode, rules }),
     limits: () => ({ modelCalls: limits.modelCalls ?? 100, cost: limits.cost ?? 5 }),
-    redact: (text) => withoutSecrets(text, {}, hidden),
+    redact,
   };
 }
 
