@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { ServerSettings } from '../config/sections/server.js';
 import { describeFailure, type ServerDatabase } from './database.js';
-import { Login } from './http/login.js';
+import type { Login } from './http/login.js';
 import { Refusal } from './http/refusal.js';
 import { ApiKeys, KEY_PREFIX } from './keys/keys.js';
 
@@ -38,18 +38,17 @@ export function userIdOf(owner: string | undefined): number | null {
 
 /** Lets in the server's token, and the API keys and access tokens of SolidX users who may run the agent. */
 export class Callers {
-  private readonly login: Login;
   private readonly keys: ApiKeys;
   private readonly known = new LRUCache<string, Caller>({ max: 1000, ttl: CACHE_SECONDS * 1000 });
 
   constructor(
-    token: string,
+    private readonly login: Login,
     private readonly database: ServerDatabase,
     private readonly settings: Pick<ServerSettings, 'roles'>,
     /** The SolidX API that vouches for access tokens. */
     readonly appAddress: string | undefined,
+    private readonly tell: (message: string) => void,
   ) {
-    this.login = new Login(token);
     this.keys = new ApiKeys(database, { permission: PERMISSION, cacheSeconds: 0 });
   }
 
@@ -67,7 +66,9 @@ export class Callers {
     const { roles } = this.settings;
     const [user] = await this.database
       .query<{ username: string }>(ENTITLED_USER, [id, roles, PERMISSION])
-      .catch(unavailable("The project's database"));
+      .catch((error) =>
+        this.unavailable(`Users cannot be read from the database (${describeFailure(error)}).`),
+      );
     if (!user) {
       const needed = `an active user with ${PERMISSION} and a role in server.roles (${roles.join(', ')})`;
       throw new Refusal(403, `The agent has a shell, so it needs ${needed}.`);
@@ -80,7 +81,7 @@ export class Callers {
   private async holderOfKey(key: string): Promise<number | undefined> {
     const check = await this.keys.check(key);
     if (check.status === 'forbidden') throw new Refusal(403, check.reason);
-    if (check.status === 'unavailable') throw new Refusal(503, check.reason);
+    if (check.status === 'unavailable') this.unavailable(check.reason);
     return check.status === 'accepted' ? check.holder.userId : undefined;
   }
 
@@ -97,12 +98,14 @@ export class Callers {
       if (!response.ok) throw new Error(`status ${response.status}`);
       return meSchema.parse(JSON.parse(body)).data.user.id;
     };
-    return ask().catch(unavailable('The SolidX API at BASE_URL'));
+    return ask().catch((error) =>
+      this.unavailable(`The SolidX API at BASE_URL did not check a token (${describeFailure(error)}).`),
+    );
   }
-}
 
-function unavailable(what: string): (error: unknown) => never {
-  return (error) => {
-    throw new Refusal(503, `${what} cannot say who you are (${describeFailure(error)}).`);
-  };
+  /** The cause names addresses, which are not for strangers. */
+  private unavailable(cause: string): never {
+    this.tell(cause);
+    throw new Refusal(503, 'Logins cannot be checked just now.', { 'Retry-After': '5' });
+  }
 }

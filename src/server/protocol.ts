@@ -146,6 +146,7 @@ export const eventFrameSchema = z.discriminatedUnion('type', [
 export const liveFrameSchema = z.discriminatedUnion('type', [
   live('LlmStarted', { ...inStep, model: text }).describe("The run's earlier tokens are void."),
   live('LlmToken', { ...inStep, delta: text }),
+  live('LlmStatus', { ...inStep, label: text }),
   live('LlmRetry', { ...inStep, reason: text, until: number }),
   live('ToolProgress', { ...ofCall, label: text, status: z.literal('running') }),
   live('ToolOutput', { ...ofCall, delta: text }),

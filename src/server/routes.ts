@@ -21,6 +21,7 @@ export function createRoutes(services: Services, host: string): Hono {
   const { app, callers, onFault } = services;
   const web = guardedApp({ ...app.settings.server, host }, onFault);
   web.get('/health', (c) => c.json({ status: 'ok', service: 'solidx-ai-agent', version: manifest.version }));
+  web.all('/mcp', services.mcp.handle);
   web.get('/ws/agent', socketRoute(services));
   // solidx-agent's chat page asks this in order to log in. The guard has let only an allowed page's origin through.
   web.get('/get-auth-api-base', async (c) => {

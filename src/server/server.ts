@@ -1,8 +1,10 @@
 import type { App } from '../app/app.js';
+import { messageOf } from '../runtime/errors.js';
 import { Callers } from './callers.js';
 import { ServerDatabase } from './database.js';
 import { listen } from './http/listen.js';
-import { type ServerToken, serverToken } from './http/login.js';
+import { Login, type ServerToken, serverToken } from './http/login.js';
+import { McpEndpoint } from './mcp/http.js';
 import { Recorder } from './records/recorder.js';
 import { AgentTables } from './records/tables.js';
 import { createRoutes } from './routes.js';
@@ -15,9 +17,8 @@ import { closeSockets, socketServer } from './socket/route.js';
 export interface ServerOptions {
   host: string;
   port: number;
-  /** Tells whoever runs the server. */
-  notify(text: string): void;
-  onFault(error: unknown): void;
+  /** For whoever runs the server. */
+  tell(message: string): void;
 }
 
 export interface RunningServer {
@@ -28,20 +29,26 @@ export interface RunningServer {
 }
 
 export async function startServer(app: App, options: ServerOptions): Promise<RunningServer> {
-  const { host, notify, onFault } = options;
+  const { host, tell } = options;
   const { env, settings } = app.loaded;
   const database = new ServerDatabase(app.folder, env);
   const token = serverToken({ host, token: settings.server.token }, env, database.isConfigured);
   const appAddress = (database.isConfigured && env.BASE_URL?.trim().replace(/\/+$/, '')) || undefined;
-  const recorder = env.DATABASE_URL ? new Recorder(app, new AgentTables(database), notify) : undefined;
+  const recorder = env.DATABASE_URL ? new Recorder(app, new AgentTables(database), tell) : undefined;
   const sessions = new OpenSessions(app, new LocalRunner(app), (id) => recorder?.note(id));
+  const login = new Login(token.value);
+  const mcp = new McpEndpoint({ app, database, login, tell });
   const services: Services = {
     app,
-    callers: new Callers(token.value, database, settings.server, appAddress),
+    callers: new Callers(login, database, settings.server, appAddress, tell),
     sessions,
     history: new History(app, sessions),
     erase: (id) => recorder?.erase(id) ?? app.store.delete(id),
-    onFault,
+    mcp,
+    onFault(error) {
+      app.log.error('The server failed.', { error });
+      tell(messageOf(error));
+    },
   };
 
   await recorder?.start();
@@ -60,7 +67,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     async close(graceMs) {
       await sessions.close(graceMs);
       closeSockets(sockets);
-      await listening.close();
+      await Promise.all([listening.close(), mcp.close()]);
       await closeRecords();
     },
   };

@@ -1,5 +1,6 @@
 import type { App } from '../app/app.js';
 import type { Callers } from './callers.js';
+import type { McpEndpoint } from './mcp/http.js';
 import type { History } from './sessions/history.js';
 import type { OpenSessions } from './sessions/open-sessions.js';
 
@@ -9,6 +10,7 @@ export interface Services {
   callers: Callers;
   sessions: OpenSessions;
   history: History;
+  mcp: McpEndpoint;
   /** Removes a session that has ended from wherever it is kept. */
   erase(sessionId: string): Promise<void>;
   /** Logs an error that is not the caller's fault. */

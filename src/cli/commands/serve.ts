@@ -1,4 +1,3 @@
-import { messageOf } from '../../runtime/errors.js';
 import { plainText } from '../../runtime/text.js';
 import { stopSignal } from '../../server/http/listen.js';
 import { startServer } from '../../server/server.js';
@@ -20,8 +19,10 @@ export function serveCommand(options: CommonOptions & ServeOptions): Promise<Exi
     const server = await startServer(app, {
       host: options.host || host,
       port: options.port ?? port,
-      notify: (text) => console.error(plainText(text)),
-      onFault: (error) => console.error(plainText(app.redact(messageOf(error), app.folder))),
+      tell(message) {
+        app.log.warn(message);
+        console.error(plainText(app.redact(message, app.folder)));
+      },
     });
     const { url } = server;
     const token = server.token.madeUp ? server.token.value : undefined;

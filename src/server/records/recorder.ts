@@ -26,7 +26,7 @@ export class Recorder {
   constructor(
     private readonly app: App,
     private readonly tables: AgentTables,
-    private readonly notify: (text: string) => void,
+    private readonly tell: (text: string) => void,
   ) {}
 
   /** Takes up what an earlier server left uncopied. */
@@ -77,13 +77,13 @@ export class Recorder {
         // It goes to the back, so a session that can never be copied holds up no other.
         this.behind.add(id);
         if (this.failures++ > 0) return;
-        this.notify(
+        this.tell(
           `Sessions are not reaching the database (${describeFailure(error)}). They will when it is back.`,
         );
         return;
       }
     }
-    if (this.failures > 0) this.notify('The database has every session again.');
+    if (this.failures > 0) this.tell('The database has every session again.');
     this.failures = 0;
   }
 

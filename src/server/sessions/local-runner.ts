@@ -20,7 +20,7 @@ interface Held {
   users: number;
   commands: Set<Promise<unknown>>;
   /** Clients have heard that the turn is over, but it has yet to let go of the session. */
-  isEnding: boolean;
+  ending?: Promise<unknown> | undefined;
 }
 
 /** Runs turns in this process, and keeps a session in memory while it is run or followed. */
@@ -34,14 +34,12 @@ export class LocalRunner implements Runner {
 
   async run(ref: SessionRef, command: Command): Promise<TurnResult> {
     const held = this.hold(ref);
-    const earlier = held.isEnding ? Promise.allSettled(held.commands) : undefined;
-    const result = Promise.all([held.ready, earlier]).then(() => carryOut(held.session, command));
+    const result = Promise.all([held.ready, held.ending]).then(() => carryOut(held.session, command));
     held.commands.add(result);
     try {
       return await result;
     } finally {
       held.commands.delete(result);
-      held.isEnding &&= held.session.isWorking;
       void this.release(held);
     }
   }
@@ -53,15 +51,13 @@ export class LocalRunner implements Runner {
       throw error;
     });
     const unsubscribe = held.session.subscribe(listener);
-    return () => {
-      unsubscribe();
-      void this.release(held);
-    };
+    // What follows an answer is stored after it, and a last follower still hears that.
+    return () => void this.release(held).then(unsubscribe);
   }
 
   async isRunning(sessionId: string): Promise<boolean> {
     const held = this.held.get(sessionId);
-    return held !== undefined && held.commands.size > 0 && !held.isEnding;
+    return held !== undefined && held.commands.size > 0 && !held.ending;
   }
 
   async close(graceMs: number): Promise<void> {
@@ -86,10 +82,13 @@ export class LocalRunner implements Runner {
         ready: session.refresh(),
         users: 0,
         commands: new Set(),
-        isEnding: false,
       };
       session.subscribe(({ type }) => {
-        fresh.isEnding = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
+        const isOver = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
+        // While a session works, `resume` only returns that work.
+        fresh.ending = isOver
+          ? Promise.allSettled([session.resume()]).then(() => (fresh.ending = undefined))
+          : undefined;
       });
       this.held.set(id, fresh);
       held = fresh;

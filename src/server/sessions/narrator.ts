@@ -79,6 +79,8 @@ export class Narrator {
         return frame('LlmStarted', { ...step.place, model: event.model });
       case 'text_delta':
         return step.isStreaming ? frame('LlmToken', { ...step.place, delta: event.text }) : undefined;
+      case 'model_status':
+        return frame('LlmStatus', { ...step.place, label: event.text });
       case 'retry_scheduled':
         return frame('LlmRetry', { ...step.place, reason: event.reason, until: event.until / 1000 });
       default:
