@@ -24,3 +24,25 @@ test('/resume finds a session by words of its title, and carries on in it', asyn
   await chat.waitFor('Carrying on');
   expect(model.requests[2].messages.map(({ text }) => text)).toContain('About leads');
 });
+
+test('/fork goes on from an earlier turn, and /resume deletes the original after asking', async () => {
+  const { chat, model } = await chatWith(['About leads', 'About posts', 'About tasks']);
+  for (const word of ['leads', 'posts']) {
+    await chat.send(`Explain ${word}`);
+    await chat.waitFor(`About ${word}`);
+  }
+  await chat.send('/fork 1');
+  await chat.waitFor((screen) => screen.includes('Forked from session') && !screen.includes('About posts'));
+  await chat.send('Explain tasks');
+  await chat.waitFor('About tasks');
+  expect(JSON.stringify(model.requests[2].messages)).toMatch(/^(?!.*posts).*About leads/);
+
+  await chat.send('/resume');
+  await chat.waitFor('▸ Explain leads');
+  await chat.press('ctrl+x');
+  await chat.waitFor('again to delete for good: Explain leads');
+  await chat.press('ctrl+x');
+  await chat.waitFor('About tasks');
+  await chat.send('/resume');
+  await chat.waitFor('no earlier session');
+});

@@ -36,13 +36,38 @@ export function addSessionCommands(program: Command): void {
       run(async ([id = ''], options) => (await import('../commands/answer.js')).resumeCommand(id, options)),
     );
 
-  program
-    .command('sessions')
+  addStoreCommands(program.command('sessions').description('list, export, import, fork and delete sessions'));
+}
+
+function addStoreCommands(sessions: Command): void {
+  const commands = (): Promise<typeof import('../commands/sessions.js')> => import('../commands/sessions.js');
+
+  sessions
+    .command('list', { isDefault: true })
     .description('list stored sessions, newest first')
     .option('-n, --limit <count>', 'how many', parseCount, 30)
-    .action(
-      run<{ limit: number }>(async (_, options) =>
-        (await import('../commands/sessions.js')).sessionsCommand(options),
-      ),
-    );
+    .action(run<{ limit: number }>(async (_, options) => (await commands()).listCommand(options)));
+
+  sessions
+    .command('export [session...]')
+    .description('write sessions as JSON lines, with their long outputs')
+    .option('--all', 'every session in the store')
+    .option('-o, --output <file>', 'a new file, in place of stdout')
+    .action(run(async (ids, options) => (await commands()).exportCommand(ids, options)));
+
+  sessions
+    .command('import <file>')
+    .description('store the sessions of an export; - reads stdin')
+    .action(run(async ([file = ''], options) => (await commands()).importCommand(file, options)));
+
+  sessions
+    .command('fork <session>')
+    .description('start a new session with the history of this one')
+    .option('--turn <number>', 'keep the history up to the end of this turn', parseCount)
+    .action(run(async ([id = ''], options) => (await commands()).forkCommand(id, options)));
+
+  sessions
+    .command('delete <session...>')
+    .description('erase sessions for good, given their whole ids')
+    .action(run(async (ids, options) => (await commands()).deleteCommand(ids, options)));
 }
