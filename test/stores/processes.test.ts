@@ -5,7 +5,7 @@ import { STORE_TYPES, withStoreServers } from '../support/stores.js';
 const settingsFor = withStoreServers();
 
 it('asks about a command that had its effect just before the kill', async () => {
-  const killAfter = (_, kills) => kills === 0 && '"kind":"output"';
+  const killAfter = (_, kills) => kills === 0 && '"kind":"output".*mark-a';
   const { journal, repeats } = await workThroughKills(settingsFor('sqlite'), killAfter);
   expect(repeats).toBe(1);
   expect(journal.filter(({ status }) => status === 'rejected')).toHaveLength(1);

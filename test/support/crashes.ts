@@ -16,7 +16,8 @@ function team({ messages, tools }) {
     return messages.length > 1 ? 'mark-c is made' : { calls: [{ name: 'plan', args: { steps } }] };
   }
   const [, mark] = /Your task: Make (mark-.)/.exec(messages[0].text);
-  const command = `echo ${mark} | tee -a marks.txt`;
+  // One lingers, so that it can be caught between its effect and its end.
+  const command = `echo ${mark} | tee -a marks.txt${mark === 'mark-a' ? ' && sleep 0.5' : ''}`;
   return messages.length > 1 ? `${mark} is made` : { calls: [{ name: 'bash', args: { command } }] };
 }
 

@@ -47,6 +47,8 @@ export const storeEnv = (settings) => ({
 /** Runs a redis-server and a dynalite for this test file, and gives the settings of an empty store of any type. */
 export function withStoreServers() {
   const dynamo = dynalite({ createTableMs: 0 });
+  // It would throw when a client leaves in the middle of a request.
+  dynamo.on('request', (request) => request.removeAllListeners('error'));
   let redis;
   beforeAll(async () => {
     [redis] = await Promise.all([startRedis(), once(dynamo.listen(0, '127.0.0.1'), 'listening')]);
