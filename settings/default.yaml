@@ -64,6 +64,9 @@ context:
 #   content: false                   # true sends messages and results too
 #   weave: { project: my-team/my-project }  # with WANDB_API_KEY
 
+store:
+  type: sqlite # where sessions are kept; or json, redis (with url), dynamodb (with table)
+
 keyboard:
   interrupt: escape
 

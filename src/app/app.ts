@@ -77,7 +77,7 @@ export class App {
     });
     this.responses = new Responses(this, options.env);
     this.runtime = {
-      store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env))),
+      store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env), env)),
       agents: () => this.wiring.team(),
       modelFor: async (agent) => this.responses.forAgent(await this.modelFor(agent)),
       auxiliary: (model) => this.responses.forAuxiliary(model),

@@ -8,6 +8,7 @@ import { cost } from './cost.js';
 import { diff } from './diff.js';
 import { doctor } from './doctor.js';
 import { exportSession } from './export.js';
+import { fork } from './fork.js';
 import { help } from './help.js';
 import { mcp } from './mcp.js';
 import { memory } from './memory.js';
@@ -49,6 +50,7 @@ export const COMMANDS: readonly Command[] = [
   exportSession,
   mouse,
   resume,
+  fork,
   clear,
   quit,
 ];
