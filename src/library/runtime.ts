@@ -12,6 +12,7 @@ import { Graph } from './graph.js';
 import type { RunnerOptions } from './options.js';
 
 const MODES = ['confirm', 'human', 'yolo'];
+const REMEDIES = { modelCalls: 'Raise limits.modelCalls.', cost: 'Raise limits.cost.' };
 const DECISIONS = ['allow', 'interrupt', 'reject'];
 
 /** What the app makes from settings, made from code. It reads no file. */
@@ -51,7 +52,7 @@ export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options
     },
     observe: options.tracing?.observe,
     policy: () => ({ mode, rules }),
-    limits: () => ({ modelCalls: limits.modelCalls ?? 100, cost: limits.cost ?? 5 }),
+    limits: () => ({ modelCalls: limits.modelCalls ?? 100, cost: limits.cost ?? 5, remedies: REMEDIES }),
     redact,
   };
 }
