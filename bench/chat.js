@@ -1,12 +1,10 @@
 // Measures the chat against pi and codex, in a pty behind an emulated screen. Linux only.
-import { existsSync } from 'node:fs';
-import { homedir, loadavg } from 'node:os';
+import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { installPeers } from './support/peers.js';
 
 const PEERS = ['@mariozechner/pi-coding-agent@0.73.1', '@openai/codex@0.177.4'];
-const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-const folder = join(cache, 'armature-bench', PEERS.join('+').replaceAll('/', '-'));
 // The peers call home even with updates off, so they get a network with nothing but loopback.
 const ISOLATED = ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 /** A key takes a few milliseconds, and two runs of one program differ by this much. */
@@ -18,10 +16,7 @@ export async function run() {
       `The chat benchmark runs its peers only in a network namespace of their own. That needs Linux with "unshare -rn" and "ip": ${error.shortMessage}`,
     );
   });
-  const bin = join(folder, 'node_modules/.bin');
-  if (!['pi', 'codex'].every((name) => existsSync(join(bin, name)))) {
-    await execa('npm', ['install', '--ignore-scripts', '--no-audit', '--prefix', folder, ...PEERS]);
-  }
+  const bin = join(await installPeers(PEERS), 'node_modules/.bin');
   const [loadBefore] = loadavg();
   const script = join(import.meta.dirname, 'support/measure-chat.js');
   const { stdout } = await execa('unshare', [...ISOLATED, process.execPath, script, bin], {

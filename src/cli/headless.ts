@@ -4,6 +4,7 @@ import type { Chart } from '../runtime/display.js';
 import type { Answer, Approval } from '../runtime/events.js';
 import { formatCost } from '../runtime/format.js';
 import type { Session, TurnResult } from '../runtime/session.js';
+import { isOneCall } from '../runtime/state.js';
 import { counted, plainText, visibleText } from '../runtime/text.js';
 import { describePreview } from './describe-preview.js';
 import { EXIT, type ExitStatus } from './exit.js';
@@ -22,11 +23,11 @@ export async function runHeadless(
   command: () => Promise<TurnResult>,
 ): Promise<ExitStatus> {
   const progress = new Progress();
-  let direct = session.state.turn?.root.direct !== undefined;
+  let direct = isOneCall(session.state.turn?.root.direct);
   const charts: Chart[] = [];
   session.subscribe((event) => {
     if (event.type === 'tool_finished' && event.display && !options.json) charts.push(event.display.chart);
-    if (event.type === 'turn_started') direct = event.call !== undefined;
+    if (event.type === 'turn_started') direct = isOneCall(event.call);
   });
   session.subscribe(options.json ? jsonReporter : textReporter(progress, options.logLevel, () => direct));
 

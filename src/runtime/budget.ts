@@ -6,7 +6,14 @@ export interface Limits {
   modelCalls: number;
   /** In US dollars. A call whose price is unknown adds nothing. */
   cost: number;
+  /** How to get past each, where that is not by the settings. */
+  remedies?: { modelCalls: string; cost: string };
 }
+
+const BY_SETTINGS = {
+  modelCalls: 'Say "continue", or raise agent.step_limit.',
+  cost: 'Say "continue", or raise agent.cost_limit.',
+};
 
 export class LimitError extends Error {
   override readonly name = 'LimitError';
@@ -23,16 +30,14 @@ export class Budget {
 
   /** Throws if no further model call may be made. */
   check(): void {
-    const { modelCalls, cost } = this.limits();
+    const { modelCalls, cost, remedies = BY_SETTINGS } = this.limits();
     if (this.turn.modelCalls + this.underWay >= modelCalls) {
       throw new LimitError(
-        `The limit of ${counted(modelCalls, 'model call')} for one request was reached. Say "continue", or raise agent.step_limit.`,
+        `The limit of ${counted(modelCalls, 'model call')} for one request was reached. ${remedies.modelCalls}`,
       );
     }
     if (this.turn.cost >= cost) {
-      throw new LimitError(
-        `The cost limit of $${cost} for one request was reached. Say "continue", or raise agent.cost_limit.`,
-      );
+      throw new LimitError(`The cost limit of $${cost} for one request was reached. ${remedies.cost}`);
     }
   }
 

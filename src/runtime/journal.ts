@@ -6,7 +6,7 @@ import {
   type SessionEvent,
   type StoredEvent,
 } from './events.js';
-import { applyEvent, emptyState, type SessionState, waitingApprovals } from './state.js';
+import { applyEvent, emptyState, isOneCall, type SessionState, waitingApprovals } from './state.js';
 import { DamagedSessionError, type JournalStore, type SessionSummary } from './store.js';
 
 /** `replayed` marks an event that was read from the store, and did not happen here and now. */
@@ -129,7 +129,7 @@ export class Journal {
   private apply(event: JournalEvent): void {
     applyEvent(this.state, event);
     if (event.type === 'session_started') this.owner = event.owner;
-    if (event.type === 'turn_started' && !event.call) this.isConversation = true;
+    if (event.type === 'turn_started' && !isOneCall(event.call)) this.isConversation = true;
   }
 
   private announce(event: SessionEvent, replayed = false): void {

@@ -27,8 +27,8 @@ export interface Command {
   aliases?: string[];
   /** What may follow the name, as /help shows it. A command without this takes nothing. */
   argument?: string;
-  /** Completions for the argument. */
-  choices?: Suggestion[];
+  /** Completions for the argument's first word, or for the word that follows `typed`. */
+  choices?: Suggestion[] | ((typed: string) => Suggestion[]);
   summary: string;
   run(context: CommandContext, argument: string): void | Promise<void>;
 }

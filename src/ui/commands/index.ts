@@ -19,6 +19,7 @@ import { plan } from './plan.js';
 import { policy } from './policy.js';
 import { quit } from './quit.js';
 import { resume } from './resume.js';
+import { run, workflows } from './run.js';
 import { schema } from './schema.js';
 import { settings } from './settings.js';
 import { trust } from './trust.js';
@@ -36,6 +37,8 @@ export const COMMANDS: readonly Command[] = [
   chart,
   undo,
   plan,
+  run,
+  workflows,
   mode,
   policy,
   trust,

@@ -31,9 +31,16 @@ export function complete(
     candidates = commands.flatMap(({ name, aliases = [], summary }) =>
       [name, ...(word.length > 1 ? aliases : [])].map((each) => ({ text: `/${each}`, note: summary })),
     );
-  } else candidates = commands.find(({ name }) => text.slice(0, from) === `/${name} `)?.choices ?? [];
+  } else candidates = choicesAfter(text.slice(0, from), commands);
   const suggestions = ranked(candidates, word.replace(/^[@/]/, '').toLowerCase());
   return suggestions.length > 0 ? { from, suggestions } : undefined;
+}
+
+function choicesAfter(before: string, commands: readonly Command[]): Suggestion[] {
+  const { name = '', choices = [] } = commands.find((each) => before.startsWith(`/${each.name} `)) ?? {};
+  const typed = before.slice(`/${name} `.length);
+  if (typeof choices === 'function') return choices(typed);
+  return typed === '' ? choices : [];
 }
 
 /** Those whose last part starts with the query come first, then those that hold it anywhere. */

@@ -2,6 +2,7 @@ import { describeCompaction } from '../../runtime/context/describe.js';
 import type { Chart } from '../../runtime/display.js';
 import type { Outcome, SessionEvent } from '../../runtime/events.js';
 import { memoryNotes } from '../../runtime/memory.js';
+import { isOneCall } from '../../runtime/state.js';
 import { plainText } from '../../runtime/text.js';
 import { hang, oneLine, truncate } from '../text/rows.js';
 import { style } from '../text/style.js';
@@ -58,7 +59,7 @@ export class Transcript {
   hear(event: SessionEvent): void {
     switch (event.type) {
       case 'turn_started':
-        this.direct = event.call !== undefined;
+        this.direct = isOneCall(event.call);
         if (this.unconfirmed) change(this.unconfirmed, { text: event.text });
         else this.add({ kind: 'user', text: event.text });
         this.unconfirmed = undefined;
@@ -110,11 +111,14 @@ export class Transcript {
         this.plans.set(event.callId, this.latestPlan);
         return;
       }
-      case 'step_started':
+      case 'step_started': {
         this.updateStep(event, { status: 'running' });
         this.addNotes(memoryNotes(event));
-        if (this.plans.get(event.callId)?.steps.length !== 1) this.speakers.set(event.runId, event.agent);
+        const steps = this.plans.get(event.callId)?.steps ?? [];
+        const role = steps.find(({ id, prompt }) => prompt && id === event.stepId);
+        if (steps.length !== 1) this.speakers.set(event.runId, role?.id ?? event.agent);
         return;
+      }
       case 'step_finished':
         this.updateStep(event, { status: event.outcome.status, reason: event.outcome.text });
         return;
