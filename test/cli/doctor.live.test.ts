@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { runCheck } from '../../src/app/doctor/index.js';
@@ -33,13 +33,14 @@ async function doctor(
   const { run, home, model } = await armatureIn(cwd, script, { provider, env });
   if (settings)
     writeFiles(home, { 'settings.yaml': typeof settings === 'string' ? settings : JSON.stringify(settings) });
+  const homeBefore = snapshot(home);
   const { stdout, exitCode } = await run(['doctor', '--json']);
   const { checks, ready } = JSON.parse(stdout);
   for (const { status, remedy } of checks)
     if (status === 'fault' || status === 'warning') expect(remedy).toBeTruthy();
   expect(ready).toBe(exitCode === 0);
   const named = (name) => checks.filter((each) => each.name === name);
-  return { stdout, exitCode, home, model, named, of: (name) => named(name)[0] };
+  return { stdout, exitCode, home, homeBefore, model, named, of: (name) => named(name)[0] };
 }
 
 test('a fresh home passes with one request, and nothing is written or downloaded', async () => {
@@ -48,13 +49,13 @@ test('a fresh home passes with one request, and nothing is written or downloaded
   const downloads = [];
   const hub = await serve((request, response) => send(response, `${downloads.push(request.url)}`));
   const env = { ARMATURE_EMBEDDINGS__PROVIDER: 'local', HF_ENDPOINT: hub.url };
-  const { exitCode, of, model, home } = await doctor(CALLS_TOOL, { cwd: root, env });
+  const { exitCode, of, model, home, homeBefore } = await doctor(CALLS_TOOL, { cwd: root, env });
   expect(exitCode).toBe(0);
   expect(['Model', 'Sessions', 'Python'].map((name) => of(name).status)).toEqual(['ok', 'ok', 'ok']);
   expect(of('Embeddings').detail).toContain('when first needed');
   expect(of('Project').detail).toContain('not installed');
   expect(model.requests).toHaveLength(1);
-  expect([downloads, readdirSync(home), snapshot(root)]).toEqual([[], [], before]);
+  expect([downloads, snapshot(home), snapshot(root)]).toEqual([[], homeBefore, before]);
 });
 
 test.each(SERVED_PROVIDERS)('%s accepts the test request', async (provider) => {
@@ -127,6 +128,15 @@ test('a local model is not downloaded, nor a DynamoDB table created', async () =
     expect(of('Model').detail).toContain('not installed yet');
     expect([of('Sessions').status, exitCode, downloads]).toEqual(['off', 0, []]);
   }
+});
+
+test("an untrusted project's servers are named as ignored, and not started", async () => {
+  const { root } = fixtureProject();
+  const server = scripted({ tools: toolsNamed('a') });
+  writeFiles(root, { '.armature/settings.yaml': JSON.stringify({ mcp_servers: { own: server.settings } }) });
+  const { of } = await doctor(CALLS_TOOL, { cwd: root });
+  expect(of('Settings').detail).toContain('until you trust');
+  expect([of('MCP').status, server.pids()]).toEqual(['off', []]);
 });
 
 test('a Redis store is asked', async () => {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { untrustedNotice } from '../trust.js';
 import type { Part } from './check.js';
 
-export const settings: Part = ({ app, error }) => [
+export const settings: Part = ({ app, error, folder }) => [
   {
     name: 'Settings',
     essential: true,
@@ -9,8 +10,11 @@ export const settings: Part = ({ app, error }) => [
     run() {
       if (!app) throw error;
       const { file, warnings } = app.loaded;
-      if (warnings.length > 0) {
-        return { status: 'warning', detail: warnings.join('\n'), remedy: 'Correct or remove those lines.' };
+      const doubts = [...warnings, untrustedNotice(app, folder, '"armature trust"') ?? []].flat();
+      if (doubts.length > 0) {
+        const remedy =
+          warnings.length > 0 ? 'Correct or remove those lines.' : 'Trust them only if you know them.';
+        return { status: 'warning', detail: doubts.join('\n'), remedy };
       }
       return { status: 'ok', detail: existsSync(file) ? file : `The defaults, since there is no ${file}` };
     },
