@@ -1,11 +1,12 @@
-import { omit, once, pick } from 'lodash-es';
+import { omit, pick } from 'lodash-es';
+import * as z from 'zod';
 import { InputError } from '../../runtime/errors.js';
 import { parseObject, truthOf } from '../../solidx/blueprint/generous.js';
-import { blueprintJsonSchema } from '../../solidx/blueprint/json-schema.js';
+import { screenSections } from '../../solidx/blueprint/screens.js';
 import { choices } from '../../solidx/faults.js';
 import { isRecord } from '../../solidx/metadata/types.js';
 import { fromPlatform } from './platform-keys.js';
-import { ADDS, type Args, type Call, CHANGES, RUNS, text, type View } from './views.js';
+import { ADDS, type Args, blueprintKeys, type Call, CHANGES, RUNS, text, type View } from './views.js';
 
 // solidx-agent's names for changes. Each words a blueprint for solid_apply.
 
@@ -13,17 +14,17 @@ const MODULE = text("The module's name");
 const MODEL = text("The model's singular name");
 const UP_COMMANDS = ['build', 'rebuild', 'seed', 'start'];
 
-const blueprintSchema = once(blueprintJsonSchema);
+function keysOf(listSchema: unknown): Args {
+  return (listSchema as { items: { properties: Args } }).items.properties;
+}
 
-/** The keys of an entry of the blueprint, such as a field's at `models`, `fields`. */
-function keysOf(...path: string[]): Args {
-  const inner = (keys: Args, key: string): Args => ((keys[key] as Args).items as Args).properties as Args;
-  return path.reduce(inner, blueprintSchema().properties as Args);
+function screenKeys(section: keyof typeof screenSections): Args {
+  return keysOf(z.toJSONSchema(screenSections[section], { io: 'input' }));
 }
 
 function fieldList(): Args {
   const common = ['name', 'type', 'label', 'required', 'unique', 'default', 'max', 'values', 'to', 'many'];
-  const properties = pick(keysOf('models', 'fields'), common);
+  const properties = pick(keysOf(keysOf(blueprintKeys().models).fields), common);
   const items = { type: 'object', properties, required: ['name'] };
   return { type: 'array', items, description: 'Any key of a field in solid_apply is taken' };
 }
@@ -47,7 +48,7 @@ const createModel: Change = {
     module: MODULE,
     model: MODEL,
     fields: fieldList(),
-    ...pick(keysOf('models'), ['label', 'description', 'userKey', 'list']),
+    ...pick(keysOf(blueprintKeys().models), ['label', 'description', 'userKey', 'list']),
   }),
   required: ['module', 'model', 'fields'],
   toBlueprint: ({ module, model, ...rest }) => ({ module, models: [{ name: model, ...rest }] }),
@@ -69,7 +70,7 @@ const updateLayout: Change = {
   name: 'solid_update_layout',
   description: "Change a model's list, form, kanban or card view. The skill blueprint-screens has examples.",
   annotations: CHANGES,
-  properties: () => keysOf('views'),
+  properties: () => screenKeys('views'),
   required: ['model'],
   toBlueprint: async ({ module, ...view }, folder) => ({
     module: module ?? (await moduleOf(view.model, folder)),
@@ -81,7 +82,7 @@ const updateMenu: Change = {
   name: 'solid_add_or_update_menu',
   description: "Add, move, relabel or remove an entry of a module's menu. Every model already has one.",
   annotations: CHANGES,
-  properties: () => ({ module: MODULE, ...keysOf('menus') }),
+  properties: () => ({ module: MODULE, ...screenKeys('menus') }),
   required: ['module', 'name'],
   toBlueprint: ({ module, ...menu }) => ({ module, menus: [menu] }),
 };

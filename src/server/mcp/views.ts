@@ -1,4 +1,5 @@
 import type { Tool, ToolAnnotations } from '@modelcontextprotocol/server';
+import { once } from 'lodash-es';
 import { coreJsonSchema } from '../../solidx/blueprint/json-schema.js';
 
 export type Args = Record<string, unknown>;
@@ -33,6 +34,8 @@ export const ADDS: ToolAnnotations = { ...CHANGES, destructiveHint: false };
 /** The project's own code may reach anywhere. */
 export const RUNS: ToolAnnotations = { ...ADDS, openWorldHint: true };
 
+export const blueprintKeys = once(() => coreJsonSchema().properties as Args);
+
 export function text(description: string): Args {
   return { type: 'string', description };
 }
@@ -49,7 +52,7 @@ export const ENGINE_VIEWS: View[] = [
       'Create or change a SolidX module from a blueprint: models, fields, relations, roles and, through `more`, views, menus, rules and jobs. It adds or updates what it names, leaves the rest alone, keeps the data, and can be undone. Put a whole feature in one call.',
     annotations: CHANGES,
     properties: () => ({
-      ...(coreJsonSchema().properties as Args),
+      ...blueprintKeys(),
       dryRun: { type: 'boolean', description: 'Only say what would change' },
     }),
     required: ['module'],
