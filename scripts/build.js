@@ -57,6 +57,13 @@ await build({
     // The common grammars of the 190, and no image decoders, which no answer should wait for.
     substitute('emphasize', MARKED_TERMINAL, "export { common as all, createEmphasize } from 'emphasize'"),
     substitute('terminal-image', MARKED_TERMINAL, 'export default undefined'),
+    // The SDK's small schema validator in place of Ajv, which would delay the first answer of `armature mcp`.
+    substitute(
+      '@modelcontextprotocol/server/_shims',
+      /./,
+      `export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';
+      export { default as process } from 'node:process';`,
+    ),
     // It requires all of date-fns for these five, which would delay the first line of the log.
     substitute(
       'date-fns',

@@ -1,10 +1,11 @@
 import { messageOf } from '../../runtime/errors.js';
 import { guardedApp } from '../../server/http/app.js';
-import { listen, stopSignal } from '../../server/http/listen.js';
+import { listen } from '../../server/http/listen.js';
 import { Login, serverToken } from '../../server/http/login.js';
 import { KEY_HEADER } from '../../server/keys/keys.js';
 import { mcpKeys } from '../../server/mcp/caller.js';
 import { McpEndpoint } from '../../server/mcp/http.js';
+import { stopSignal } from '../../server/stop-signal.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
 import { withMcpParts } from './mcp-parts.js';

@@ -1,5 +1,5 @@
-import { stopSignal } from '../../server/http/listen.js';
 import { serveOverStdio } from '../../server/mcp/stdio.js';
+import { stopSignal } from '../../server/stop-signal.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
 import { withMcpParts } from './mcp-parts.js';

@@ -1,6 +1,6 @@
 import { plainText } from '../../runtime/text.js';
-import { stopSignal } from '../../server/http/listen.js';
 import { startServer } from '../../server/server.js';
+import { stopSignal } from '../../server/stop-signal.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { type CommonOptions, withApp } from '../options.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { choices } from '../faults.js';
 import { looseKey } from '../metadata/naming.js';
 import { isRecord } from '../metadata/types.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../runtime/errors.js';
 import { truthOf } from '../blueprint/generous.js';
 import { choices } from '../faults.js';
