@@ -72,6 +72,16 @@ test('a call can be cancelled, and one that is too long is refused; the next sti
   expect(await count('<|im_end|>')).toBe(await count('<|im_enx|>'));
 });
 
+test('a call that waits for another can be cancelled at once', async () => {
+  const model = await openLocal({ name: tinyCheckpoint(), max_output_tokens: 3 });
+  await ask(model);
+  const stop = new AbortController();
+  const options = { signal: stop.signal, onText() {}, onWarning() {}, onStatus: () => stop.abort() };
+  const first = ask(model).then(() => 'first');
+  const second = model.generate({ system: '', tools: [], messages: [] }, options).catch(() => 'second');
+  expect([await Promise.race([first, second]), await first]).toEqual(['second', 'first']);
+});
+
 test('what is not a model is named, with a remedy', async () => {
   const [empty, cut, several] = [tempFolder(), tinyCheckpoint(), tempFolder()];
   truncateSync(join(cut, 'model.safetensors'), 9000);

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { aborted } from 'node:util';
 import { packagePath } from '../../config/paths.js';
 import { InputError } from '../../runtime/errors.js';
 import { Child, type Listeners } from './child.js';
@@ -8,6 +9,7 @@ const IDLE_MS = 5 * 60_000;
 
 let child: Child | undefined;
 let idle: NodeJS.Timeout | undefined;
+let unfinished = 0;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Throws before anything is downloaded for a library that is not there. */
@@ -27,7 +29,8 @@ export function requireLibrary(): void {
  */
 export function runJob<Result>(job: Job, listeners: Listeners, onStart?: () => void): Promise<Result> {
   const { signal } = listeners;
-  const result = queue.then(async () => {
+  if (unfinished++ > 0) listeners.onStatus?.("waiting for another agent's reply");
+  const run = async (): Promise<Result> => {
     signal.throwIfAborted();
     clearTimeout(idle);
     if (!child?.isAlive) child = new Child('llama.worker.js');
@@ -37,7 +40,10 @@ export function runJob<Result>(job: Job, listeners: Listeners, onStart?: () => v
     } finally {
       idle = setTimeout(() => void child?.stop(), IDLE_MS).unref();
     }
-  });
+  };
+  const result = queue.then(run).finally(() => unfinished--);
   queue = result.catch(() => {});
-  return result;
+  // A job can be cancelled while it still waits.
+  const cancelled = aborted(signal, result).then(() => Promise.reject(signal.reason));
+  return Promise.race([result, cancelled]);
 }
