@@ -67,6 +67,12 @@ context:
 store:
   type: sqlite # where sessions are kept; or json, redis (with url), dynamodb (with table)
 
+server:
+  host: 127.0.0.1
+  port: 8765
+  roles: [Admin] # SolidX roles whose users may run the agent, and so its shell
+  # allowed_origins: ["http://localhost:3001"]  # web pages that may call it
+
 keyboard:
   interrupt: escape
 

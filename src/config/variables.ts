@@ -14,6 +14,21 @@ export interface Override {
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 const DEFAULT_NAME = ['models', 'default', 'name'];
+/** solidx-agent's variables. Armature's own prevail. */
+const SOLIDX_VARIABLES: Record<string, Path> = {
+  MSWEA_MODEL_NAME: DEFAULT_NAME,
+  SOLIDX_AGENT_STEP_LIMIT: ['agent', 'step_limit'],
+  SOLIDX_AGENT_COST_LIMIT: ['agent', 'cost_limit'],
+  SOLIDX_SERVER_HOST: ['server', 'host'],
+  SOLIDX_SERVER_PORT: ['server', 'port'],
+  SOLIDX_SESSION_TIMEOUT: ['server', 'session_timeout'],
+  SOLIDX_MAX_SESSIONS: ['server', 'max_sessions'],
+  SOLIDX_MCP_REQUIRED_PERMISSION: ['mcp', 'remote', 'required_permission'],
+  SOLIDX_MCP_CACHE_TTL: ['mcp', 'remote', 'cache_ttl'],
+  SOLIDX_MCP_STDIO_REVALIDATE_SECONDS: ['mcp', 'remote', 'stdio_revalidate_seconds'],
+  SOLIDX_MCP_AUDIT_ENABLED: ['mcp', 'audit', 'enabled'],
+  SOLIDX_MCP_AUDIT_MAX_PAYLOAD_CHARS: ['mcp', 'audit', 'max_payload_chars'],
+};
 
 export function isData(value: unknown): value is Data {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -61,8 +76,10 @@ export function overridesIn(env: NodeJS.ProcessEnv): Override[] {
   });
   // Sorted, so that a whole section is set before any single value inside it.
   named.sort((a, b) => a.path.length - b.path.length);
-  const { MSWEA_MODEL_NAME: name } = env;
-  return name ? [{ variable: 'MSWEA_MODEL_NAME', path: DEFAULT_NAME, value: name }, ...named] : named;
+  const inherited = Object.entries(SOLIDX_VARIABLES).flatMap(([variable, path]) =>
+    env[variable] ? [{ variable, path, value: env[variable] }] : [],
+  );
+  return [...inherited, ...named];
 }
 
 export function applyOverrides(data: Data, overrides: Override[]): void {

@@ -167,6 +167,11 @@ describe('variables', () => {
     );
   });
 
+  test("solidx-agent's variables are read, and Armature's own prevail", () => {
+    const env = { SOLIDX_SERVER_PORT: '9', SOLIDX_MAX_SESSIONS: '3', ARMATURE_SERVER__MAX_SESSIONS: '4' };
+    expect(load('', env).settings.server).toMatchObject({ port: 9, max_sessions: 4 });
+  });
+
   test("a change of provider leaves the file's key and server behind", () => {
     expect(load(GATEWAY, { ARMATURE_MODELS__DEFAULT__PROVIDER: 'gemini' }).model).toEqual({
       provider: 'gemini',

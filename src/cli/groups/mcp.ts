@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { run } from '../action.js';
+import { parsePort, run } from '../action.js';
 import type { RemoteOptions } from '../commands/mcp-remote.js';
 
 export function addMcpCommands(program: Command): void {
@@ -22,11 +22,6 @@ export function addMcpCommands(program: Command): void {
         (await import('../commands/mcp-remote.js')).mcpRemoteCommand(options),
       ),
     );
-}
-
-function parsePort(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use 0 to 65535.');
-  return Number(value);
 }
 
 function parsePath(value: string): string {

@@ -1,5 +1,5 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { run } from '../action.js';
+import type { Command } from 'commander';
+import { parsePort, run } from '../action.js';
 import type { ServeOptions } from '../commands/serve.js';
 
 export function addServeCommand(program: Command): void {
@@ -11,9 +11,4 @@ export function addServeCommand(program: Command): void {
     .action(
       run<ServeOptions>(async (_, options) => (await import('../commands/serve.js')).serveCommand(options)),
     );
-}
-
-export function parsePort(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use 0 to 65535.');
-  return Number(value);
 }
