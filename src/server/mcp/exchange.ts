@@ -18,9 +18,7 @@ export class Exchange {
   /** The message need not be valid. */
   received(message: unknown): void {
     if (!isRecord(message) || typeof message.method !== 'string') return;
-    if (message.method === 'notifications/cancelled' && isRecord(message.params)) {
-      this.finish(message.params.requestId, { status: 'cancelled' });
-    }
+    this.finish(cancelledBy(message), { status: 'cancelled' });
     // A repeated id must not hide the request that had it first.
     this.finish(message.id, { status: 'error', errorMessage: 'Another request took its id.' });
     this.open.set(message.id, { message, since: performance.now() });
@@ -53,6 +51,12 @@ export class Exchange {
       ...ending,
     });
   }
+}
+
+/** The id of the request that this message cancels, if it does. */
+export function cancelledBy(message: unknown): string | number | undefined {
+  if (!isRecord(message) || message.method !== 'notifications/cancelled') return undefined;
+  return (message.params as { requestId?: string | number } | undefined)?.requestId;
 }
 
 function endingOf({ result, error }: Message): Ending {

@@ -75,7 +75,10 @@ export class McpEndpoint {
         if (check.status === 'unavailable') throw unavailable(check.reason, tell);
         return undefined;
       });
-      return who === 'token' ? operator() : remoteCaller(who, app);
+      if (who !== 'token') return remoteCaller(who, app);
+      const check = await this.keys.check(undefined);
+      if (check.status === 'unavailable') throw unavailable(check.reason, tell);
+      return operator();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.audit.record(
@@ -90,7 +93,7 @@ export class McpEndpoint {
 /** The cause names the database's address, which is not for strangers. */
 function unavailable(cause: string, tell: (message: string) => void): Refusal {
   tell(cause);
-  return new Refusal(503, 'API keys cannot be checked just now.', { 'Retry-After': '5' });
+  return new Refusal(503, "The project's database cannot be reached just now.", { 'Retry-After': '5' });
 }
 
 /** The transport reports what is not JSON. */

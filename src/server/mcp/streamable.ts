@@ -8,11 +8,11 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from '@modelcontextprotocol/server';
-import { createParser } from 'eventsource-parser';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { LRUCache } from 'lru-cache';
 import { BODY_LIMIT } from '../http/app.js';
 import type { Caller } from './caller.js';
-import type { Exchange } from './exchange.js';
+import { cancelledBy, type Exchange } from './exchange.js';
 import type { McpService } from './service.js';
 
 export const SESSION_HEADER = 'mcp-session-id';
@@ -54,10 +54,13 @@ export class StreamableHttp {
       return transport.handleRequest(request, options);
     }
     if (!id) return this.once(request, options);
-    return (
-      sessions.get(id)?.handleRequest(request, options) ??
-      failure(404, 'The session has ended. Initialize again.')
-    );
+    const transport = sessions.get(id);
+    if (!transport) return failure(404, 'The session has ended. Initialize again.');
+    const response = await transport.handleRequest(request, options);
+    // A cancelled request gets no answer, so nothing else would end its stream.
+    const cancelled = cancelledBy(parsedBody);
+    if (cancelled !== undefined) transport.closeSSEStream(cancelled);
+    return response;
   }
 
   async close(): Promise<void> {
@@ -96,17 +99,15 @@ export async function watched(response: Response, exchange: Exchange): Promise<R
     exchange.end();
     return new Response(text || null, response);
   }
-  const decoder = new TextDecoder();
-  const events = createParser({ onEvent: ({ data }) => data && exchange.sent(JSON.parse(data)) });
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      events.feed(decoder.decode(chunk, { stream: true }));
-      controller.enqueue(chunk);
-    },
-  });
+  // In the older generation a call goes on when its client drops, so the audit reads a copy to the end.
+  const [forClient, forAudit] = response.body.tee();
   const end = (): void => exchange.end();
-  response.body.pipeTo(writable).then(end, end);
-  return new Response(readable, response);
+  forAudit
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .pipeTo(new WritableStream({ write: ({ data }) => void (data && exchange.sent(JSON.parse(data))) }))
+    .then(end, end);
+  return new Response(forClient, response);
 }
 
 function failure(status: number, message: string, headers: Record<string, string> = {}): Response {

@@ -148,17 +148,20 @@ describe('the audit log', () => {
   });
 });
 
-test('a database that is down lets no key in, and gets its audit rows when it is back', async () => {
+test('a database that is down lets no one in, and gets its audit rows when it is back', async () => {
   const { key } = await postgres.addKey();
   const { listen, run } = withKey(key);
   const { url } = await listen();
   await postgres.stop();
   try {
     expect((await post(url, LIST, { 'solidx-api-key': key })).status).toBe(503);
+    expect((await post(url, LIST)).status).toBe(503);
     expect(await run(['mcp'], { input: line(LIST) })).toMatchObject({ exitCode: 1, stdout: '' });
   } finally {
     await postgres.start();
   }
   expect((await post(url, LIST, { 'solidx-api-key': key })).status).toBe(200);
-  await expect.poll(rows, PATIENCE).toMatchObject([{ error_code: 503 }, { method: 'tools/list' }]);
+  await expect
+    .poll(rows, PATIENCE)
+    .toMatchObject([{ error_code: 503 }, { error_code: 503 }, { method: 'tools/list' }]);
 });

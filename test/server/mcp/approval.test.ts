@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { statementsFor } from '../../../src/solidx/migrate/statements.js';
 import { readEnv, updateEnv } from '../../../src/solidx/platform/env.js';
 import { freePort } from '../../../src/solidx/platform/ports.js';
-import { GENERATIONS, leadWith, mcpOn, WAYS, waitingId } from '../../support/mcp-server.js';
+import { GENERATIONS, leadWith, mcpOn, post, TOKEN, WAYS, waitingId } from '../../support/mcp-server.js';
 import { corePostgres } from '../../support/postgres.js';
 import { isRunning } from '../../support/processes.js';
 import { apply, fixtureProject, writeFiles } from '../../support/project.js';
@@ -81,6 +81,20 @@ test('stores the request for a client with no forms, which no argument can answe
   expect(await hasFax()).toBe(false);
 });
 
+test('is served by serve too, whose inbox answers a call that waits', async () => {
+  const { connect, listen, hasFax } = await withFax();
+  const { origin } = new URL((await listen([], 'serve')).url);
+  const { call } = await connect('http', GENERATIONS[1], { url: `${origin}/mcp/` });
+  const id = waitingId(await call('solid_apply', DROP_FAX));
+  const headers = { authorization: `Bearer ${TOKEN}` };
+  const inbox = await fetch(`${origin}/api/agent/approvals`, { headers });
+  expect(await inbox.text()).toContain(id);
+  const answer = await post(`${origin}/api/agent/sessions/${id}/approvals/a1`, '{"decision":"allow"}');
+  expect(answer.ok).toBe(true);
+  expect((await call('solid_status', { id })).text).toMatch(/^Wrote/);
+  expect(await hasFax()).toBe(false);
+});
+
 test('asks before every change in mode human', async () => {
   const { call } = await mcpOn({ settings: { agent: { mode: 'human' } } }).connect('stdio', GENERATIONS[0]);
   expect((await call('solid_create_module', { module: 'crm' })).text).toContain('mode human');
@@ -101,7 +115,10 @@ async function slowToBuild() {
 
 test.each(WAYS)('reports progress and stops a cancelled build, over %s for %s', async (way, generation) => {
   const { project, pid } = await slowToBuild();
-  const { call } = await mcpOn({ project }).connect(way, generation);
+  const { key, username } = await postgres.addKey();
+  const env = { DATABASE_URL: postgres.url, SOLIDX_API_KEY: key };
+  const server = mcpOn({ project, env, settings: { server: { roles: [username] } } });
+  const { call } = await server.connect(way, generation, { key });
   const controller = new AbortController();
   const steps = [];
   const up = call(
@@ -114,6 +131,10 @@ test.each(WAYS)('reports progress and stops a cancelled build, over %s for %s', 
   controller.abort();
   await expect(up).rejects.toThrow();
   await expect.poll(() => isRunning(pid()), { timeout: 30_000 }).toBe(false);
+  const audited = "SELECT status FROM ss_mcp_audit_log WHERE tool_name = 'solid_up' AND username = $1";
+  await expect
+    .poll(() => postgres.query(audited, [username]), { timeout: 30_000 })
+    .toEqual([{ status: 'cancelled' }]);
   expect((await call('solid_create_module', { module: 'crm' })).isError).toBe(false);
 });
 
