@@ -7,7 +7,7 @@ const SECRET_NAME = /(api[_-]?key|access[_-]?key|token|secret|password|authoriza
 const SHORTEST_SECRET = 8;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:([^/]+)@/;
 /** Kept for the whole process, as its environment is. */
-const modelKeys = new Set<string>();
+const ownKeys = new Set<string>();
 
 export function isSecretName(name: unknown): boolean {
   return SECRET_NAME.test(String(name));
@@ -21,14 +21,15 @@ export function holdsSecrets(path: string): boolean {
 export function childEnvironment(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   return Object.fromEntries(
     Object.entries(env).filter(
-      ([name, value = '']) => !PRIVATE_VARIABLE.test(name) && !modelKeys.has(value.trim()),
+      ([name, value = '']) => !PRIVATE_VARIABLE.test(name) && !ownKeys.has(value.trim()),
     ),
   );
 }
 
-/** The settings can take a model's key from a variable of any name, so children are also kept from its value. */
-export function withholdModelKeys({ models }: Settings): void {
-  for (const key of secretsIn(models)) if (key.length >= SHORTEST_SECRET) modelKeys.add(key);
+/** The settings can take a key from a variable of any name, so children are also kept from its value. */
+export function withholdKeys({ models, embeddings, search, server, telemetry }: Settings): void {
+  for (const key of secretsIn({ models, embeddings, search, server, telemetry }))
+    if (key.length >= SHORTEST_SECRET) ownKeys.add(key);
 }
 
 /** What to hide from tool output. Longest first, so that hiding one never leaves the rest of another. */
