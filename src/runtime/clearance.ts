@@ -140,7 +140,8 @@ async function followAnswer(turn: TurnContext, open: CallState): Promise<Cleared
 
 function judge({ runtime, journal }: TurnContext, open: CallState, preview: Preview): Verdict {
   const { mode, rules } = runtime.policy();
-  const consented = open.run.direct?.consented;
+  // Whoever made the call agreed to the call, and may not know what else its preview runs.
+  const consented = open.run.direct?.consented && !preview.preliminary;
   const verdict = decide(
     { mode: consented ? 'yolo' : mode, rules: [...rules, ...journal.state.rules] },
     { agent: open.run.agent, tool: open.call.name, preview },

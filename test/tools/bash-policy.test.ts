@@ -85,6 +85,7 @@ it.each([
   'git $VERB',
   'echo push | xargs git',
   'echo "unclosed',
+  `${'echo $('.repeat(300)}ls${')'.repeat(300)}`,
   `${'env '.repeat(5000)}ls`,
 ])('asks about a line that may hide a rejected command, even in yolo: %#', async (line) => {
   const rules = [rule('allow'), rule('reject', 'rm'), rule('reject', 'git push')];

@@ -67,7 +67,13 @@ function parseLine(line: string): Parsed {
     }
     forEachChild(node, visit);
   };
-  visit(parse(line));
+  try {
+    visit(parse(line));
+  } catch (error) {
+    // It is nested too deeply to be read.
+    if (!(error instanceof RangeError)) throw error;
+    parsed.broken = parsed.opaque = true;
+  }
   return parsed;
 }
 
