@@ -5,7 +5,7 @@ import type { Document } from 'yaml';
 import { type LoadedSettings, loadSettings } from '../config/load.js';
 import { armatureHome } from '../config/paths.js';
 import type { Settings } from '../config/schema.js';
-import { secretValues, withholdModelKeys } from '../config/secrets.js';
+import { secretValues, withholdKeys } from '../config/secrets.js';
 import { type ModelPick, settingsOf, withOnlyModel } from '../config/switch-model.js';
 import { type McpServers, mcpServers } from '../mcp/servers.js';
 import type { Models } from '../providers/index.js';
@@ -217,7 +217,7 @@ function wire({ settingsFile, cwd = process.cwd(), env = process.env }: AppOptio
     env,
     rootOf: (settings, variables) => workingFolder(resolve(cwd, settings.environment.cwd), variables),
   });
-  withholdModelKeys(loaded.settings);
+  withholdKeys(loaded.settings);
   loaded.warnings.push(...traceSettings(loaded.settings.telemetry, loaded.env).problems);
   return {
     loaded,

@@ -7,6 +7,8 @@ export interface CommonOptions {
   logLevel: LogLevel;
   json?: boolean;
   yes?: boolean;
+  /** For the audit trail, where it is not the command line. */
+  frontEnd?: string;
 }
 
 /** Runs a headless command with the app open, and says first what is doubtful in the settings. */
@@ -15,6 +17,7 @@ export async function withApp<T>(options: CommonOptions, use: (app: App) => Prom
     settingsFile: options.config,
     mode: options.yes ? 'yolo' : undefined,
     logLevel: options.logLevel,
+    frontEnd: options.frontEnd,
   });
   try {
     if (options.logLevel !== 'error') {

@@ -3,9 +3,10 @@ import { secretValues } from '../config/secrets.js';
 import type { Agent as RuntimeAgent } from '../runtime/agent.js';
 import { cachedModel } from '../runtime/context/cached-model.js';
 import { InputError } from '../runtime/errors.js';
+import { knownSecrets } from '../runtime/known-secrets.js';
 import type { Model } from '../runtime/model.js';
 import type { Runtime } from '../runtime/turn.js';
-import { withoutSecrets } from '../solidx/secrets.js';
+import { masksOf } from '../solidx/secrets.js';
 import { graphAgent, runtimeAgent } from './adapt.js';
 import type { Agent } from './agent.js';
 import { Graph } from './graph.js';
@@ -34,7 +35,9 @@ export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options
   const hidden = secrets
     ? [...secrets.filter(Boolean), ...secretValues(settings as unknown as Settings, env)]
     : [];
-  const redact = (text: string): string => withoutSecrets(text, {}, hidden);
+  // A run may be resumed on any machine, so no key of this one can go into a reference to a secret.
+  const known = knownSecrets(masksOf({}, hidden), () => '');
+  const redact = known.mask;
   const models = new Map<string, Model>();
   const open = async (model: Agent['model']): Promise<Model> => {
     const connected = isModel(model) ? model : await (await import('./models.js')).connectModel(model, env);
@@ -54,6 +57,7 @@ export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options
     policy: () => ({ mode, rules }),
     limits: () => ({ modelCalls: limits.modelCalls ?? 100, cost: limits.cost ?? 5, remedies: REMEDIES }),
     redact,
+    secrets: () => known,
   };
 }
 

@@ -1,9 +1,8 @@
+import type { Mask } from '../runtime/known-secrets.js';
 import { REDACTED } from '../runtime/text.js';
 
 const SECRET_NAME = /PASSWORD|PASSWD|SECRET|PEPPER|(^|_)(TOKEN|KEY|PASS)$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:(.+)@/;
-
-export type Mask = [find: string, show: string];
 
 /** The text without the secrets among a project's `.env` values, or any of `others`. */
 export function withoutSecrets(

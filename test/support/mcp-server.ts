@@ -9,6 +9,7 @@ import { StreamableHTTPClientTransport as OldHttp } from '@modelcontextprotocol/
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
+import { trustInstalledCode } from '../../src/config/trust.js';
 import { CLI } from './cli.js';
 import { fixtureProject } from './project.js';
 import { tempFolder } from './temp.js';
@@ -29,6 +30,7 @@ export function mcpOn({ project = fixtureProject(), env: extra = {}, settings = 
     SOLIDX_PROJECT_ROOT: project.root,
     ...extra,
   };
+  trustInstalledCode(project.root, env);
   const run = (args, options = {}) =>
     execa(process.execPath, [CLI, ...args], { cwd: '/', env, extendEnv: false, reject: false, ...options });
 

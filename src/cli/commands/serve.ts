@@ -13,7 +13,7 @@ export interface ServeOptions {
 }
 
 export function serveCommand(options: CommonOptions & ServeOptions): Promise<ExitStatus> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, frontEnd: 'serve' }, async (app) => {
     const stopped = stopSignal();
     const { host, port } = app.settings.server;
     const server = await startServer(app, {

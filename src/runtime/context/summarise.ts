@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { discreet } from '../discreet.js';
 import { messageOf } from '../errors.js';
 import type { Journal } from '../journal.js';
 import { type Message, type Model, ModelError } from '../model.js';
+import { secretsIn } from '../secrets.js';
 import type { Runtime } from '../turn.js';
 import { isSummary } from './compaction.js';
 import { clipToTokens, condense, type Entry, entriesOf } from './extract.js';
@@ -117,7 +119,7 @@ async function ask(
     .filter(Boolean)
     .join('\n\n');
   const started = Date.now();
-  const reply = await (runtime.auxiliary?.(model) ?? model)
+  const reply = await discreet(runtime.auxiliary?.(model) ?? model, secretsIn(runtime, journal.state.folder))
     .generate(
       { system: SYSTEM, tools: [], messages: [{ role: 'user', text }] },
       { signal, onText() {}, onWarning() {} },
