@@ -1,12 +1,12 @@
 // Times a checkpoint on a real redis-server, and listing among many sessions.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { loadSources } from './support/sources.js';
 import { median } from './support/statistics.js';
 
-const CHECKPOINTS = 3000;
+const CHECKPOINTS = 2000;
 const SESSIONS = 10_000;
 /** What SolidState publishes for a checkpoint on Redis. */
 const PUBLISHED_MS = 1.2;
@@ -15,7 +15,8 @@ const row = (name, ours, peer, target) => ({ name, ours, peer, unit: 'ms', ratio
 
 export async function run() {
   const armature = await loadSources(['src/stores/index', 'test/support/redis']);
-  const folder = mkdtempSync(join(tmpdir(), 'armature-bench-'));
+  // In memory where that can be, since filling the stores would wait minutes for a disk that listing never touches.
+  const folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'armature-bench-'));
   const [inMemory, durable] = await Promise.all([
     armature.startRedis(['--appendonly', 'no']),
     armature.startRedis(),

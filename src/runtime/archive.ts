@@ -97,7 +97,7 @@ function withoutConsent(id: string, stored: DatedEvent[]): { events: DatedEvent[
     if (event.type === 'approval_answered' && event.answer.decision === 'allow') {
       return { ...event, answer: { decision: 'allow' } };
     }
-    const isOpenCommand = isOpen && index === lastTurn && event.type === 'turn_started';
+    const isOpenCommand = isOpen && index >= lastTurn && 'call' in event;
     return isOpenCommand && event.call ? { ...event, call: { ...event.call, consented: false } } : event;
   });
   const { turn } = replay(id, events);

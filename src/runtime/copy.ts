@@ -4,7 +4,13 @@ import type { JournalEvent, Outcome } from './events.js';
 import { type DatedEvent, Journal } from './journal.js';
 import type { SessionOptions } from './session.js';
 import { applyEvent, emptyState, type SessionState } from './state.js';
-import { checkedSessionId, DamagedSessionError, type JournalStore, newSessionId } from './store.js';
+import {
+  checkedSessionId,
+  DamagedSessionError,
+  type JournalStore,
+  LOCAL_BLOB,
+  newSessionId,
+} from './store.js';
 import { counted } from './text.js';
 
 /** All that a store holds of one session. */
@@ -70,7 +76,7 @@ export async function readContents(store: JournalStore, id: string): Promise<Con
   });
   const blobs: Contents['blobs'] = [];
   for (const key of await store.blobKeys(id)) {
-    const text = await store.getBlob(id, key);
+    const text = key.startsWith(LOCAL_BLOB) ? undefined : await store.getBlob(id, key);
     if (text !== undefined) blobs.push([key, text]);
   }
   return { events, blobs };

@@ -24,6 +24,9 @@ export interface SessionFilter {
   limit: number;
 }
 
+/** Starts the key of a blob that is about this copy of a session, and so stays out of forks and exports. */
+export const LOCAL_BLOB = 'local/';
+
 export interface JournalStore {
   /**
    * All or nothing. It fails unless the first event follows the last that is stored,

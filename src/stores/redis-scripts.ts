@@ -43,7 +43,9 @@ const BODIES = {
       redis.call('ZADD', recent, time, id)
       redis.call('ZADD', owned, time, id)
     end`,
-  putBlob: `${FENCE}
+  // Someone who only watches a session may keep notes beside it.
+  putBlob: `
+    if token ~= '' and redis.call('GET', holder) ~= token then return ${BUSY} end
     redis.call('HSET', blobs, ARGV[2], ARGV[3])`,
   erase: `
     if redis.call('EXISTS', lease) == 1 then return ${BUSY} end

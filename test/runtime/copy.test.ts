@@ -28,6 +28,7 @@ async function imported(store, lines, owner?) {
 it('forks at an earlier turn, with its outputs and none of the later ones', async () => {
   const { session, store, runtime, requests } = agent();
   for (const text of ['long', 'second', 'long']) await session.send(text);
+  await store.putBlob(session.id, 'local/cursor', '12');
   const before = await store.read(session.id, 0);
   const fork = await Session.open(runtime, await forkSession(store, session.id, { turns: 1, owner: 'ann' }));
   await fork.send('other');

@@ -122,6 +122,7 @@ describe.each(STORE_TYPES)('the %s store', (type) => {
     expect(granted).toHaveLength(1);
     expect(claims.filter(({ reason }) => reason instanceof SessionBusyError)).toHaveLength(3);
     await (await other.claim('another'))();
+    for (const each of [store, other]) await each.putBlob('s', 'note', 'needs no claim');
     await granted[0].value();
     for (const [index, each] of [other, store, other].entries()) {
       const release = await each.claim('s');

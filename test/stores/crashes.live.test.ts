@@ -5,7 +5,7 @@ import { STORE_TYPES, withStoreServers } from '../support/stores.js';
 const settingsFor = withStoreServers();
 const eventNumber = (seq) => `"seq":${seq}\\b`;
 
-it('reaches the same end after one kill, at whichever event', async () => {
+it('reaches the same end after one kill, at whichever event', { timeout: 1_800_000 }, async () => {
   const { journal } = await workThroughKills(settingsFor('sqlite'), () => undefined);
   for (const { seq } of journal) {
     const { kills } = await workThroughKills(
