@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
+import { LOCAL_BLOB } from '../../runtime/store.js';
 import { describeFailure } from '../database.js';
 import { Refusal } from '../http/refusal.js';
 import { Narrator } from '../sessions/narrator.js';
@@ -7,7 +8,7 @@ import { type EventRow, rowOf } from './rows.js';
 import type { AgentTables } from './tables.js';
 
 /** Beside the journal: the last event known to be copied. It spares a start the database, and keeps purged rows purged. */
-const CURSOR = 'recorded/v1';
+const CURSOR = `${LOCAL_BLOB}recorded/v1`;
 const GATHERING_MS = 200;
 const LONGEST_RETRY_MS = 15_000;
 const ROWS_AT_ONCE = 200;
