@@ -1,4 +1,4 @@
-import { ModelError } from '../runtime/model.js';
+import { ContextOverflowError } from '../runtime/context/window.js';
 import { counted } from '../runtime/text.js';
 import type { Attempt, Prompt, Target } from './adapter.js';
 import { fitPrompt } from './fit.js';
@@ -40,8 +40,9 @@ export class Window {
     return prompt;
   }
 
-  overflow(): ModelError {
-    return new ModelError(`The request does not fit ${this.advice()}`);
+  /** The runtime answers this with a shorter history. */
+  overflow(): ContextOverflowError {
+    return new ContextOverflowError(`The request does not fit ${this.advice()}`);
   }
 
   private advice(): string {
