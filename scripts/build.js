@@ -64,6 +64,13 @@ await build({
       `export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';
       export { default as process } from 'node:process';`,
     ),
+    // On Node 20, pg loads all of fetch to learn that it is not on Cloudflare.
+    substitute(
+      './stream',
+      /node_modules.pg.lib\b/,
+      `export const getStream = () => new (require('node:net').Socket)();
+      export const getSecureStream = (options) => require('node:tls').connect(options);`,
+    ),
     // It requires all of date-fns for these five, which would delay the first line of the log.
     substitute(
       'date-fns',

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { InputError, messageOf } from '../runtime/errors.js';
-import { usesPrivateDatabase } from '../solidx/platform/configure.js';
+import { DATA_FOLDER, usesPrivateDatabase } from '../solidx/platform/configure.js';
 import { codeOf, connectionOf } from '../solidx/platform/database.js';
 import { type Env, readEnv, usesPostgres } from '../solidx/platform/env.js';
 import { type Project, projectAt } from '../solidx/project.js';
@@ -71,7 +71,7 @@ export function describeFailure(error: unknown): string {
 }
 
 function hasPrivateData({ root }: Project): boolean {
-  return existsSync(join(root, '.armature', 'postgres', 'data'));
+  return existsSync(join(root, DATA_FOLDER, 'data'));
 }
 
 /** solidctl builds the address from the project's settings, and does not escape the password. */

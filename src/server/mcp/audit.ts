@@ -128,12 +128,13 @@ export class Audit {
     if (value === undefined) return undefined;
     const most = this.app.settings.mcp.audit.max_payload_chars;
     try {
-      // Masked before it is encoded, since escapes would disguise a secret.
       const json = JSON.stringify(value, (key, item: unknown) => {
         if (typeof item !== 'string') return item;
-        return isSecretName(key) ? REDACTED : this.masked(item);
+        if (isSecretName(key)) return REDACTED;
+        // Escapes would disguise a secret. All other text is masked in one go.
+        return JSON.stringify(item).length > item.length + 2 ? this.masked(item) : item;
       });
-      return storable(json, most);
+      return storable(this.masked(json), most);
     } catch {
       return storable('[nested too deeply]', most);
     }

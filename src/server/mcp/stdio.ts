@@ -113,8 +113,9 @@ class WatchedTransport extends StdioServerTransport {
   }
 
   override send(message: JSONRPCMessage): Promise<void> {
+    const sending = super.send(message);
     this.exchange.sent(message);
-    return super.send(message);
+    return sending;
   }
 
   override close(): Promise<void> {

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type pg from 'pg';
 import { InputError, messageOf } from '../../runtime/errors.js';
-import { databaseEnv, usesPrivateDatabase } from '../platform/configure.js';
+import { DATA_FOLDER, databaseEnv, usesPrivateDatabase } from '../platform/configure.js';
 import { codeOf, connectDatabase, describeDatabase, NO_SUCH_DATABASE } from '../platform/database.js';
 import { ENV_FILE } from '../platform/env.js';
-import { DATA_FOLDER, startPrivateDatabase } from '../platform/private-database.js';
+import { startPrivateDatabase } from '../platform/private-database.js';
 import type { RunOptions } from '../platform/stage.js';
 import type { Project } from '../project.js';
 

@@ -5,6 +5,8 @@ import type { Project } from '../project.js';
 import { type Env, readEnv, readEnvFile, synchronizes, updateEnv } from './env.js';
 import { freePort, LOOPBACK } from './ports.js';
 
+export const DATA_FOLDER = '.armature/postgres';
+
 const PRIVATE_USER = 'armature_private';
 const ADDRESS_KEY = /^DEFAULT_DATABASE_(HOST|PORT|NAME|USER|PASSWORD)$/;
 // 3001 is the admin UI's.

@@ -1,9 +1,8 @@
 import pg from 'pg';
 import { messageOf } from '../../runtime/errors.js';
 import type { Project } from '../project.js';
-import { databaseEnv, usesPrivateDatabase } from './configure.js';
+import { DATA_FOLDER, databaseEnv, usesPrivateDatabase } from './configure.js';
 import { ENV_FILE, type Env, readEnv, usesPostgres } from './env.js';
-import { DATA_FOLDER, startPrivateDatabase } from './private-database.js';
 import { type RunOptions, StageError } from './stage.js';
 
 const WRONG_PASSWORD = '28P01';
@@ -25,7 +24,9 @@ export function describeDatabase(env: Env): string {
 /** Starts the database if it is the private one, creates it if its server lacks it, and checks that it answers. */
 export async function ensureDatabase(project: Project, options: RunOptions): Promise<void> {
   if (!usesPostgres(project)) return;
-  if (usesPrivateDatabase(readEnv(project))) await startPrivateDatabase(project, options);
+  if (usesPrivateDatabase(readEnv(project))) {
+    await (await import('./private-database.js')).startPrivateDatabase(project, options);
+  }
   const env = readEnv(project);
   try {
     await query(env, 'SELECT 1').catch((error: unknown) => {

@@ -12,6 +12,7 @@ import {
 import { dirname, join } from 'node:path';
 import { withLock } from '../lock.js';
 import type { Project } from '../project.js';
+import { DATA_FOLDER } from './configure.js';
 import { commandLineOf, isRunning, logPath, startDaemon } from './daemon.js';
 import { type Env, readEnv, updateEnv } from './env.js';
 import { freePort, LOOPBACK } from './ports.js';
@@ -19,8 +20,6 @@ import { postgresBinaries, serverAccount } from './postgres-binaries.js';
 import { causeIn, runProgram } from './program.js';
 import { type RunOptions, StageError } from './stage.js';
 import { statePath } from './state.js';
-
-export const DATA_FOLDER = '.armature/postgres';
 
 const LOCALE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
 const SERVER_PROCESS = { cwd: '/', env: { LC_ALL: LOCALE, PATH: process.env.PATH } };
