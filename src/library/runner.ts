@@ -116,6 +116,26 @@ export class Runner<State = undefined, Input = string> {
     return this.runtime.store.list({ limit });
   }
 
+  /** Copies a run, or its first `turns`, under a new id, and gives that. What the original waits for stays with it. */
+  async fork(id: string, options: { id?: string; turns?: number } = {}): Promise<string> {
+    return (await import('../runtime/copy.js')).forkSession(this.runtime.store, id, options);
+  }
+
+  /** A run as JSON lines, which `import` and `armature sessions import` read. */
+  async export(id: string): Promise<string> {
+    const { exportSession } = await import('../runtime/archive.js');
+    return (await exportSession(this.runtime.store, id)).join('');
+  }
+
+  /** Gives the ids of the runs that were not in the store yet. Their open requests ask again on `resume`. */
+  async import(text: string): Promise<string[]> {
+    const { importSessions } = await import('../runtime/archive.js');
+    const added: string[] = [];
+    for await (const { id, status } of importSessions(this.runtime.store, text.split('\n')))
+      if (status === 'imported') added.push(id);
+    return added;
+  }
+
   async delete(id: string): Promise<void> {
     await this.cache?.clear();
     await this.runtime.store.delete(checkedSessionId(id));

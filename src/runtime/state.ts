@@ -51,6 +51,8 @@ export interface RunState {
   mostRepeats: number;
   /** Set when the run is only this call, and its result is the outcome. */
   direct?: DirectCall;
+  /** That call was stopped after it had started, so it may have had its effect. */
+  cutShort?: boolean | undefined;
   outcome?: Outcome;
 }
 
@@ -297,8 +299,9 @@ function startNodeRun(
   const { runs } = known(state.graph, 'graph');
   let run = runs.get(node);
   if (call && run?.outcome?.status !== 'done') {
-    run = { ...newRun(runId, agent, []), direct: call };
+    run = { ...newRun(runId, agent, []), direct: call, cutShort: run?.cutShort };
     addCalls(state, turn, run, [call]);
+    for (const open of run.calls) open.started = run.cutShort ?? false;
   }
   run ??= newRun(runId, agent, [{ role: 'user', text: input }]);
   runs.set(node, run);
@@ -359,6 +362,7 @@ function addResult(
   open.result = { callId, text, isError: status !== 'ok' };
   if (run.direct || answer !== undefined)
     run.outcome ??= { ...OUTCOME_OF_CALL[status], text: answer ?? text };
+  if (run.direct && open.effect) run.cutShort = status === 'cancelled';
   if (open.effect && status === 'ok') run.effects.push(open.effect);
   if (digest) {
     const count = (run.repeats.get(digest) ?? 0) + 1;

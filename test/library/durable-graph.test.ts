@@ -173,6 +173,35 @@ test('a retry makes no call again that had succeeded', async () => {
   expect([pay.mock.calls.length, save.mock.calls.length]).toEqual([1, 1]);
 });
 
+test('a retry asks before it repeats a call that was cut short, in any mode', async () => {
+  const controller = new AbortController();
+  const pay = vi
+    .fn(() => 1)
+    .mockImplementationOnce(() => {
+      controller.abort();
+      throw new Error('Stopped halfway.');
+    });
+  const runner = runnerOf(paying(pay).compile(), { mode: 'yolo' });
+  const { id, status } = await runner.run({}, controller);
+  expect(status).toBe('cancelled');
+  expect((await runner.retry(id)).requests[0].reason).toContain('started before');
+  await runner.reject(id);
+  expect((await runner.retry(id)).status).toBe('waiting');
+  expect(pay).toHaveBeenCalledOnce();
+  expect((await runner.approve(id)).state).toEqual({ paid: 1 });
+});
+
+test('a waiting graph can be forked, or moved to another store', async () => {
+  const { graph } = everything();
+  const [runner, elsewhere] = [runnerOf(graph), runnerOf(graph)];
+  const { id } = await runner.run({ log: [] });
+  expect(await elsewhere.import(await runner.export(id))).toEqual([id]);
+  const forked = await seeThrough(runner, runner.retry(await runner.fork(id)));
+  const moved = await seeThrough(elsewhere, elsewhere.resume(id));
+  expect([forked.state.log.length, moved.state.log.length]).toEqual([8, 8]);
+  expect((await runner.get(id)).status).toBe('waiting');
+});
+
 test('another graph cannot go on with a run, which still waits', async () => {
   const file = storeFile();
   const runner = runnerOf(paying(() => 1).compile(), { file });

@@ -136,6 +136,17 @@ test('secrets reach neither the model nor the store', async () => {
   expect(JSON.stringify([stored, model.requests])).not.toMatch(new RegExp(`${token}|${extra}`));
 });
 
+test('a secret that a model streams in pieces is masked too', async () => {
+  const model = modelThat((_, { onText }) => {
+    for (const piece of ['It is tok-3f9', 'a1c77d2.']) onText(piece);
+    return 'It is tok-3f9a1c77d2.';
+  });
+  const runner = runnerOf(agent({ name: 'a', instructions: '', model }), { secrets: ['tok-3f9a1c77d2'] });
+  let streamed = '';
+  for await (const { type, text } of runner.run('Tell')) if (type === 'text_delta') streamed += text;
+  expect(streamed).toBe('It is [redacted].');
+});
+
 test('a model is provider/name, and one with no provider is never guessed', async () => {
   const server = await startModelServer('anthropic', [{ text: 'Hello.' }]);
   onTestFinished(() => server.close());

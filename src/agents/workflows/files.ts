@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { armatureHome } from '../../config/paths.js';
+import { PROJECT_WORKFLOWS } from '../../config/project.js';
 
-const PROJECT_WORKFLOWS = '.armature/workflows';
 export const YAML_ENDING = /\.ya?ml$/i;
 
 export interface Place {

@@ -24,9 +24,7 @@ export async function runCommand(words: string[], options: CommonOptions): Promi
     }
     const call = workflowCall(workflow, app.redact(request, app.folder));
     const session = app.newSession();
-    return runHeadless(session, options, () =>
-      session.call(app.redact(`/run ${words.join(' ')}`, app.folder), call),
-    );
+    return runHeadless(session, options, () => session.call(`/run ${words.join(' ')}`, call));
   });
 }
 
