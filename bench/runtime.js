@@ -40,11 +40,10 @@ export async function run() {
       row(`Runtime: ${name}, an agent; LangGraph`, agent(figure), peer(figure), unit, target),
       row(`Runtime: ${name}, a graph; LangGraph`, graph(figure), peer(figure), unit, target),
     );
-  for (const steps of [10, 100, 1000]) {
-    const figures = await measure(String(steps));
-    compare(`CPU per step at ${steps} steps`, figures, 'msPerStep', 'ms', 10);
-    if (steps === 1000) compare('store after 1000 steps', figures, 'megabytes', 'MB', 5);
-  }
+  const speed = await measure('speed');
+  for (const steps of [10, 100, 1000]) compare(`CPU per step at ${steps} steps`, speed, steps, 'ms', 10);
+  compare('the same at 10 steps with no warm-up', speed, 'cold', 'ms');
+  compare('store after 1000 steps', speed, 'megabytes', 'MB', 5);
   const memory = await measure('memory');
   compare('memory of a session of 100 steps', memory, 'megabytes', 'MB');
   rows.push(

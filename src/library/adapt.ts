@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Agent as RuntimeAgent } from '../runtime/agent.js';
 import { GraphRun } from '../runtime/graph/run.js';
-import { storable } from '../runtime/graph/values.js';
 import { readOutputTool } from '../runtime/long-output.js';
+import type { Json } from '../runtime/model.js';
+import { mapText, secretsOf } from '../runtime/secrets.js';
 import type { GraphLog } from '../runtime/state.js';
 import { defineTool, type Tool, type ToolContext, type ToolOutput, WAITING } from '../runtime/tool.js';
 import type { Agent } from './agent.js';
@@ -67,14 +68,16 @@ function runtimeTool(tool: AnyTool): Tool {
 }
 
 /** The effect has happened by now, so no result is refused for its type. A node gets all of it, uncut. */
-function outputOf(returned: unknown, { turn, call, folder }: ToolContext): ToolOutput {
-  const json = JSON.stringify({ result: returned }, (_, item) =>
-    typeof item === 'bigint' ? String(item) : item,
-  );
-  const masked = storable(JSON.parse(json), 'result', (text) => turn.runtime.redact(text, folder));
-  const { result = '' } = masked as { result?: unknown };
-  const text = typeof result === 'string' ? result : JSON.stringify(result);
-  return call.run.direct ? { text, answer: JSON.stringify(masked) } : { text };
+function outputOf(returned: unknown, { turn, call }: ToolContext): ToolOutput {
+  const plain = typeof returned === 'string' ? returned : throughJson(returned);
+  const result = mapText(plain, secretsOf(turn).mask);
+  const text = typeof result === 'string' ? result : (JSON.stringify(result) ?? '');
+  return call.run.direct ? { text, answer: JSON.stringify({ result }) } : { text };
+}
+
+function throughJson(value: unknown): unknown {
+  const json = JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? String(item) : item));
+  return json && JSON.parse(json);
 }
 
 function questionTool(name: string): Tool {
@@ -98,13 +101,13 @@ function graphTool(name: string, graph: GraphParts<never>): Tool {
   return defineTool({
     name,
     description: '',
-    schema: z.unknown(),
+    schema: z.custom<Json>(),
     resumable: true,
-    prepare: () => ({ preview: { title: 'Run the graph', risk: 'read' }, data: null }),
-    async execute(_, { turn, call }) {
+    prepare: (input) => ({ preview: { title: 'Run the graph', risk: 'read' }, data: input }),
+    async execute(input, { turn, call }) {
       const { journal } = turn;
       if (!journal.state.graph)
-        await journal.append({ type: 'graph_started', callId: call.call.id, nodes: [...graph.nodes.keys()] });
+        await journal.append({ type: 'graph_started', nodes: [...graph.nodes.keys()], input });
       const log = journal.state.graph as GraphLog;
       if (!call.run.outcome) {
         const ended = await new GraphRun(turn, call, graph, log).advance();

@@ -53,5 +53,5 @@ export interface WorkerNode extends NodeOptions {
 
 /** A reducer for lists. */
 export function append<Item>(current: readonly Item[], update: readonly Item[]): Item[] {
-  return current.concat(update);
+  return [...current].concat(update);
 }

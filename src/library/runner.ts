@@ -91,7 +91,7 @@ export class Runner<State = undefined, Input = string> {
     return this.command(id, options, (session) => {
       const { turn, graph, lastOutcome } = session.state;
       if (turn || lastOutcome?.status === 'done') return session.resume();
-      if (!graph) throw new InputError(`Run ${id} has no graph to take up. Go on with run().`);
+      if (!graph) throw new InputError(`Run ${id} has no graph to take up. Start another with run().`);
       return session.call('Retry the graph', { name: RETRY_GRAPH, args: {}, consented: true });
     });
   }
@@ -214,14 +214,14 @@ export class Runner<State = undefined, Input = string> {
         `Run ${id} is of another agent or graph. Go on with a runner of the one that started it.`,
       );
     }
-    if (this.graph && state.graph) new Progress(this.graph, state.graph);
+    if (this.graph && state.graph) Progress.of(this.graph, state.graph);
   }
 
   private resultOf({ id, state, approvals }: Session): RunResult<State> {
     const { turn, lastOutcome, totals, graph: log } = state;
     const open = approvals.length > 0 ? 'waiting' : 'unfinished';
     const { status, text } = turn || !lastOutcome ? ({ status: open, text: '' } as const) : lastOutcome;
-    const values = this.graph && log ? new Progress(this.graph, log).state : turn?.root.direct?.args;
+    const values = this.graph && log ? Progress.of(this.graph, log).state : turn?.root.direct?.args;
     const cause = log && causes.get(log);
     return {
       id,

@@ -155,8 +155,7 @@ export type JournalEvent =
       tools?: ToolSpec[];
     }
   | { type: 'step_finished'; callId: string; stepId: string; outcome: StepOutcome }
-  /** The arguments of the call are the graph's first state. */
-  | { type: 'graph_started'; callId: string; nodes: string[] }
+  | { type: 'graph_started'; nodes: string[]; input: Json }
   /** The run of an agent node, which has `input`, or of a node that is one `call`. */
   | { type: 'run_started'; node: string; runId: string; agent: string; input?: string; call?: DirectCall }
   | ({ type: 'node_finished' } & NodeResult)

@@ -240,7 +240,7 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
       step(event).outcome = event.outcome;
       return;
     case 'graph_started':
-      state.graph = { nodes: event.nodes, input: call(event.callId).call.args, results: [], runs: new Map() };
+      state.graph = { nodes: event.nodes, input: event.input, results: [], runs: new Map() };
       return;
     case 'run_started':
       startNodeRun(state, turn, event);
@@ -299,7 +299,7 @@ function startNodeRun(
   const { runs } = known(state.graph, 'graph');
   let run = runs.get(node);
   if (call && run?.outcome?.status !== 'done') {
-    run = { ...newRun(runId, agent, []), direct: call, cutShort: run?.cutShort };
+    run = Object.assign(newRun(runId, agent, []), { direct: call, cutShort: run?.cutShort });
     addCalls(state, turn, run, [call]);
     for (const open of run.calls) open.started = run.cutShort ?? false;
   }
@@ -361,7 +361,7 @@ function addResult(
   const { run } = open;
   open.result = { callId, text, isError: status !== 'ok' };
   if (run.direct || answer !== undefined)
-    run.outcome ??= { ...OUTCOME_OF_CALL[status], text: answer ?? text };
+    run.outcome ??= Object.assign({ text: answer ?? text }, OUTCOME_OF_CALL[status]);
   if (run.direct && open.effect) run.cutShort = status === 'cancelled';
   if (open.effect && status === 'ok') run.effects.push(open.effect);
   if (digest) {

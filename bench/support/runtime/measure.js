@@ -1,10 +1,10 @@
-// One measure of one side, in a process of its own: measure.js SIDE_FILE KIND STEPS|memory
+// One measure of one side, in a process of its own: measure.js SIDE_FILE KIND speed|memory
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const WARM_UP = { runs: 5, steps: 100 };
+const SIZES = [10, 100, 1000];
 const STEPS_MEASURED = 1000;
 const SESSION_STEPS = 100;
 
@@ -12,21 +12,29 @@ const [file, kind, measure] = process.argv.slice(2);
 const { open } = await import(pathToFileURL(file).href);
 const scratch = mkdtempSync(join(tmpdir(), 'armature-bench-'));
 try {
-  console.log(JSON.stringify(measure === 'memory' ? await memory() : await speed(Number(measure))));
+  console.log(JSON.stringify(measure === 'memory' ? await memory() : await speed()));
 } finally {
   rmSync(scratch, { recursive: true });
 }
 
-/** Starting and ending each run counts, and so does the CPU time of every thread. */
-async function speed(steps) {
-  await using(WARM_UP.steps, (run) => repeat(WARM_UP.runs, run));
-  const { result: cpu, bytes } = await using(steps, async (run) => {
-    const before = process.cpuUsage();
-    await repeat(STEPS_MEASURED / steps, run);
-    const { user, system } = process.cpuUsage(before);
-    return (user + system) / 1000;
-  });
-  return { msPerStep: cpu / STEPS_MEASURED, megabytes: bytes / 1e6 };
+/** The warm-up is the whole measurement, done once before. Its first figure is kept as the cold one. */
+async function speed() {
+  const figures = {};
+  for (const steps of [...SIZES, ...SIZES]) {
+    const { result, bytes } = await using(steps, (run) => cpuOf(() => repeat(STEPS_MEASURED / steps, run)));
+    figures.cold ??= result / STEPS_MEASURED;
+    figures[steps] = result / STEPS_MEASURED;
+    figures.megabytes = bytes / 1e6;
+  }
+  return figures;
+}
+
+/** Of every thread, so the compiler's and the collector's too. Starting and ending each run counts. */
+async function cpuOf(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 /** All that the process's first session adds, as its last step begins: the store, compiled code and the history. */

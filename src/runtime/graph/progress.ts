@@ -11,6 +11,8 @@ import { frozen } from './values.js';
 /** For each key without a reducer, the number of the latest write on the paths that led here. */
 type Seen = ReadonlyMap<string, number>;
 
+const folded = new WeakMap<GraphLog, Progress>();
+
 export interface Visit {
   node: string;
   number: number;
@@ -26,14 +28,26 @@ export class Progress {
   /** Why the run can go no further. */
   fault: Error | undefined;
   private readonly open = new Map<string, Visit>([[START, { node: START, number: 1, seen: new Map() }]]);
-  private finished: (Visit & NodeResult)[] = [];
+  private finished: (NodeResult & { seen: Seen })[] = [];
   /** Nodes that an edge has reached, and that have not joined a round yet. */
   private readonly due = new Map<string, Seen>();
   private readonly visits = new Map<string, number>();
   private readonly lastWrites = new Map<string, { node: string; number: number }>();
 
+  private accepted = 0;
+  /** A router reads the state that its round will end with, unless other nodes share the round. */
+  private lastMerge: { state: Values; update: Values; merged: Values } | undefined;
+
   /** Throws InputError if the log is not of this graph. */
-  constructor(
+  static of(graph: GraphDefinition, log: GraphLog): Progress {
+    const known = folded.get(log);
+    const isCurrent = known?.graph === graph && known.accepted === log.results.length;
+    const progress = isCurrent ? known : new Progress(graph, log);
+    folded.set(log, progress);
+    return progress;
+  }
+
+  private constructor(
     private readonly graph: GraphDefinition,
     log: GraphLog,
   ) {
@@ -41,6 +55,7 @@ export class Progress {
     if (lost) throw changed(`it had a node "${lost}"`);
     this.state = frozen(log.input as Values);
     if (!graph.exits.get(START)?.router) this.accept({ node: START, update: {} });
+    this.accepted = 0;
     for (const result of log.results) this.accept(result);
     const astray = [...log.runs.keys()].find((node) => !this.open.has(node));
     if (astray) throw misplaced(astray);
@@ -61,7 +76,8 @@ export class Progress {
     const lost = result.next?.find((name) => name !== END && !this.graph.nodes.has(name));
     if (lost) throw changed(`it went on to "${lost}"`);
     this.open.delete(result.node);
-    this.finished.push({ ...visit, ...result });
+    this.accepted++;
+    this.finished.push({ node: result.node, update: result.update, next: result.next, seen: visit.seen });
     if (this.open.size > 0) return;
     try {
       this.mergeRound();
@@ -72,18 +88,21 @@ export class Progress {
   }
 
   merged(state: Values, update: Values): Values {
+    const last = this.lastMerge;
+    if (last?.state === state && last.update === update) return last.merged;
     const next = { ...state };
     for (const [key, value] of Object.entries(frozen(update))) {
       const current = state[key];
       next[key] = current === undefined ? value : this.reduced(key, current, value);
     }
-    return Object.freeze(next);
+    this.lastMerge = { state, update, merged: Object.freeze(next) };
+    return next;
   }
 
   private reduced(key: string, current: Json, update: Json): Json {
     const reducer = this.graph.reducers.get(key);
     try {
-      return reducer ? frozen(reducer(current, update)) : update;
+      return reducer ? frozen(reducer(current, update), current) : update;
     } catch (cause) {
       throw new Error(`The reducer of "${key}" failed: ${messageOf(cause)}`, { cause });
     }

@@ -5,6 +5,7 @@ import { messageOf } from '../errors.js';
 import type { NodeResult, Outcome } from '../events.js';
 import { advanceRun } from '../loop.js';
 import type { Json } from '../model.js';
+import { secretsOf } from '../secrets.js';
 import type { CallState, GraphLog, RunState } from '../state.js';
 import { WAITING, type Waiting } from '../tool.js';
 import type { TurnContext } from '../turn.js';
@@ -37,7 +38,7 @@ export class GraphRun {
     private readonly graph: GraphDefinition,
     log: GraphLog,
   ) {
-    this.progress = new Progress(graph, log);
+    this.progress = Progress.of(graph, log);
   }
 
   async advance(): Promise<GraphOutcome | Waiting> {
@@ -58,7 +59,7 @@ export class GraphRun {
           );
         });
         if (!result || result === WAITING) return result ?? undefined;
-        await turn.journal.append({ type: 'node_finished', ...result });
+        turn.journal.appendSoon({ type: 'node_finished', ...result });
         if (performance.now() - restedAt > LONGEST_STRETCH_MS) {
           await nextTick();
           restedAt = performance.now();
@@ -67,6 +68,7 @@ export class GraphRun {
         return undefined;
       },
     });
+    await turn.journal.flush();
     turn.signal.throwIfAborted();
     const [failure] = progress.unfinished.flatMap((visit) => failures.get(visit) ?? []);
     return waiting ?? failure ?? this.conclusion();
@@ -109,10 +111,13 @@ export class GraphRun {
     const begun = turn.state.runs.get(runId);
     if (!begun) journal.emit({ type: 'node_started', node, visit: number });
     if ('run' in work) {
+      await journal.flush();
       return work.run(state, { signal, visit: number, key: `${journal.sessionId}/${node}/${number}` });
     }
-    if (!begun) await journal.append({ type: 'run_started', node, runId, ...this.opening(work.open(state)) });
+    if (!begun) journal.appendSoon({ type: 'run_started', node, runId, ...this.opening(work.open(state)) });
     const run = turn.state.runs.get(runId) as RunState;
+    // A call stores its own start.
+    if (!run.direct) await journal.flush();
     const outcome = await advanceRun(turn, run);
     if (outcome === WAITING) return WAITING;
     signal.throwIfAborted();
@@ -127,7 +132,7 @@ export class GraphRun {
   ): Pick<RunState, 'agent'> & { input?: string; call?: RunState['direct'] } {
     if ('agent' in task) return { agent: task.agent, input: this.redact(task.input) };
     const id = `c${this.turn.journal.state.counts.calls + 1}`;
-    const args = storable(task.args, 'args', this.redact);
+    const args = storable(task.args, 'args', secretsOf(this.turn).seal);
     return { agent: this.caller.run.agent, call: { id, name: task.tool, args, consented: false } };
   }
 

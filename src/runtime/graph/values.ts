@@ -17,22 +17,29 @@ export function storable(value: unknown, place: string, redact: (text: string) =
     }
     within.add(item);
     const copied = Array.isArray(item)
-      ? Array.from(item, (each, index) => copy(each, `${path}[${index}]`))
-      : Object.fromEntries(
-          Object.entries(item)
-            .filter(([, each]) => each !== undefined)
-            .map(([key, each]) => [redact(key), copy(each, `${path}.${key}`)]),
-        );
+      ? [...item].map((each, index) => copy(each, `${path}[${index}]`))
+      : copyEntries(item, path);
     within.delete(item);
+    return copied;
+  };
+  const copyEntries = (item: Record<string, unknown>, path: string): Json => {
+    const copied: Record<string, Json> = {};
+    for (const key of Object.keys(item)) {
+      if (key === '__proto__')
+        throw new TypeError(`${path} has a key named __proto__, which cannot be stored.`);
+      if (item[key] !== undefined) copied[redact(key)] = copy(item[key], `${path}.${key}`);
+    }
     return copied;
   };
   return copy(value, place);
 }
 
-/** A change in place would reach no journal, and be seen by nodes at work beside it. */
-export function frozen<Value>(value: Value): Value {
+/** A change in place would reach no journal, and be seen by nodes at work beside it. `former` is frozen already. */
+export function frozen<Value>(value: Value, former?: unknown): Value {
   if (typeof value !== 'object' || Object.isFrozen(value)) return value;
-  for (const item of Array.isArray(value) ? value : Object.values(value as object)) frozen(item);
+  const items: unknown[] = Array.isArray(value) ? value : Object.values(value as object);
+  const known: unknown[] = Array.isArray(former) ? [...former] : [];
+  for (let index = 0; index < items.length; index++) if (items[index] !== known[index]) frozen(items[index]);
   return Object.freeze(value);
 }
 
