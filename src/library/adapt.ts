@@ -107,7 +107,12 @@ function graphTool(name: string, graph: GraphParts<never>): Tool {
     async execute(input, { turn, call }) {
       const { journal } = turn;
       if (!journal.state.graph)
-        await journal.append({ type: 'graph_started', nodes: [...graph.nodes.keys()], input });
+        await journal.append({
+          type: 'graph_started',
+          callId: call.call.id,
+          nodes: [...graph.nodes.keys()],
+          input,
+        });
       const log = journal.state.graph as GraphLog;
       if (!call.run.outcome) {
         const ended = await new GraphRun(turn, call, graph, log).advance();

@@ -155,7 +155,7 @@ export type JournalEvent =
       tools?: ToolSpec[];
     }
   | { type: 'step_finished'; callId: string; stepId: string; outcome: StepOutcome }
-  | { type: 'graph_started'; nodes: string[]; input: Json }
+  | { type: 'graph_started'; callId: string; nodes: string[]; input: Json }
   /** The run of an agent node, which has `input`, or of a node that is one `call`. */
   | { type: 'run_started'; node: string; runId: string; agent: string; input?: string; call?: DirectCall }
   | ({ type: 'node_finished' } & NodeResult)
