@@ -101,12 +101,14 @@ async function attempt(
     ...call,
     id: `c${journal.state.counts.calls + index + 1}`,
   }));
-  await journal.append(
+  journal.appendSoon(
     fault
       ? { type: 'reply_discarded', ...spend, reason: fault.reason }
       : { type: 'model_replied', ...spend, message: { role: 'assistant', text, calls, native } },
     ...warnings.map((warning) => ({ type: 'warning' as const, text: warning })),
   );
+  // A usable reply is stored with whatever it leads to: a call's start, a request, or the run's end.
+  if (fault) await journal.flush();
   return fault;
 }
 

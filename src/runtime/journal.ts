@@ -1,11 +1,5 @@
 import { InputError } from './errors.js';
-import {
-  JOURNAL_VERSION,
-  type JournalEvent,
-  type LiveEvent,
-  type SessionEvent,
-  type StoredEvent,
-} from './events.js';
+import { JOURNAL_VERSION, type JournalEvent, type LiveEvent, type SessionEvent } from './events.js';
 import { applyEvent, emptyState, isOneCall, type SessionState, waitingApprovals } from './state.js';
 import { DamagedSessionError, type JournalStore, type SessionSummary } from './store.js';
 
@@ -29,6 +23,9 @@ export class Journal {
   private announcedSeq = 0;
   private isConversation = false;
   private lastRead: Promise<unknown> = Promise.resolve();
+  /** Live events wait here too, so that listeners hear all in order. */
+  private unwritten: SessionEvent[] = [];
+  private flushTimer: NodeJS.Immediate | undefined;
   private lastWrite: Promise<void> = Promise.resolve();
   private readonly listeners = new Set<Listener>();
 
@@ -63,27 +60,49 @@ export class Journal {
    */
   append(...events: JournalEvent[]): Promise<void> {
     const at = Date.now();
-    return this.appendDated(events.map((event) => ({ ...event, at })));
+    for (const event of events) this.take(event, at);
+    return this.flush();
   }
 
   /** For events that happened elsewhere, and keep their times. */
   appendDated(events: readonly DatedEvent[]): Promise<void> {
-    const { sessionId } = this;
-    const stored = events.map((event): StoredEvent => {
-      this.apply(event);
-      return { ...event, sessionId, seq: ++this.seq };
+    for (const event of events) this.take(event, event.at);
+    return this.flush();
+  }
+
+  /**
+   * For an event that another is about to follow, which spares the store a transaction. It is written with that one,
+   * or as soon as the process waits for anything. Nothing may act on it before an append or a flush has ended.
+   */
+  appendSoon(...events: JournalEvent[]): void {
+    const at = Date.now();
+    for (const event of events) this.take(event, at);
+    this.flushTimer ??= setImmediate(() => {
+      this.flushTimer = undefined;
+      // The next write fails too, and tells of it.
+      this.flush().catch(() => {});
     });
-    const at = events.at(-1)?.at ?? 0;
-    const summary = events.some(({ type }) => CHANGES_SUMMARY.has(type)) ? this.summary(at) : undefined;
+  }
+
+  /** Settles when all that was appended is stored. */
+  flush(): Promise<void> {
+    const events = this.unwritten;
+    if (events.length === 0) return this.lastWrite;
+    this.unwritten = [];
+    const stored = events.filter((event) => 'seq' in event);
+    const changesSummary = stored.some(({ type }) => CHANGES_SUMMARY.has(type));
+    const summary = changesSummary ? this.summary(stored.at(-1)?.at ?? 0) : undefined;
     this.lastWrite = this.lastWrite.then(async () => {
-      await this.store.append(sessionId, stored, summary);
-      for (const event of stored) this.announce(event);
+      await this.store.append(this.sessionId, stored, summary);
+      for (const event of events) this.announce(event);
     });
     return this.lastWrite;
   }
 
   emit(event: LiveEvent): void {
-    this.announce({ ...event, sessionId: this.sessionId, at: Date.now() });
+    const dated = Object.assign({}, event, { sessionId: this.sessionId, at: Date.now() });
+    if (this.unwritten.length > 0) this.unwritten.push(dated);
+    else this.announce(dated);
   }
 
   /** It fails as an append does: a call whose output could not be stored must not pass for one that failed. */
@@ -96,8 +115,14 @@ export class Journal {
     return this.store.getBlob(this.sessionId, key);
   }
 
+  // Object.assign is several times faster than a spread on objects of so many shapes.
+  private take(event: JournalEvent, at: number): void {
+    this.apply(event);
+    this.unwritten.push(Object.assign({}, event, { at, sessionId: this.sessionId, seq: ++this.seq }));
+  }
+
   private async readOn(): Promise<void> {
-    await this.lastWrite.catch(() => {
+    await this.flush().catch(() => {
       // A failed write left the state ahead of the store, so it is read afresh.
       this.state = emptyState(this.state.folder);
       this.seq = 0;

@@ -16,6 +16,8 @@ export function knownSecrets(plain: Mask[], key: () => Buffer | string): Secrets
     .flatMap(([find, show]) => (show === REDACTED ? formsOf(find) : [find]).map((form): Mask => [form, show]))
     .sort(([a], [b]) => b.length - a.length);
   const forms = masks.map(([form]) => form);
+  // Most strings of a run are keys and names, too short to hold a secret.
+  const shortest = forms.at(-1)?.length ?? Number.POSITIVE_INFINITY;
   const replaced = (text: string, by: (mask: Mask) => string): string =>
     masks.reduce(
       (rest, mask) => (rest.includes(mask[0]) ? rest.replaceAll(mask[0], () => by(mask)) : rest),
@@ -28,7 +30,7 @@ export function knownSecrets(plain: Mask[], key: () => Buffer | string): Secrets
     return masked === whole ? block : masked;
   };
   return {
-    mask: (text) => (masks.length === 0 ? text : maskForms(text.replace(WRAPPED_BASE64, maskUnwrapped))),
+    mask: (text) => (text.length < shortest ? text : maskForms(text.replace(WRAPPED_BASE64, maskUnwrapped))),
     // Text that only looks sealed gets a second colon, so that it comes back as it was.
     seal: (text) => replaced(text.replaceAll(SEAL, `${SEAL}:`), ([form]) => `${SEAL}${tagOf(form)}]`),
     unseal: (text) =>

@@ -13,7 +13,7 @@ export const REPEATS_THAT_END_A_RUN = 5;
 /** Records a call's one result: without secrets, cut to size, and with a warning if the agent is going in circles. */
 export async function finishCall(
   { journal, runtime }: TurnContext,
-  { call, run, editedArgs }: CallState,
+  { call, run, editedArgs, effect }: CallState,
   status: CallStatus,
   output: ToolOutput,
   refusal?: Refusal,
@@ -43,7 +43,7 @@ export async function finishCall(
 
   const text = paragraphs.join('\n\n');
   const { answer, display } = mapText({ answer: output.answer, display: output.display }, mask);
-  await journal.append(
+  journal.appendSoon(
     {
       type: 'tool_finished',
       callId: call.id,
@@ -57,6 +57,8 @@ export async function finishCall(
     },
     ...events,
   );
+  // A lone call that only read is stored with what follows it: its node's update, or the turn's end.
+  if (effect || !run.direct) await journal.flush();
 }
 
 export function failCall(turn: TurnContext, open: CallState, error: unknown): Promise<void> {

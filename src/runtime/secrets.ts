@@ -39,9 +39,13 @@ export function mapText<T>(value: T, change: (text: string) => string): T {
     const items = value.map((item) => mapText(item, change));
     return items.every((item, index) => Object.is(item, value[index])) ? value : (items as T);
   }
-  const entries = Object.entries(value);
-  const changed = mapText(entries, change);
-  return changed === entries ? value : (Object.fromEntries(changed) as T);
+  let changed = false;
+  const entries = Object.entries(value).map(([key, item]) => {
+    const entry = [change(key), mapText(item, change)];
+    changed ||= entry[0] !== key || !Object.is(entry[1], item);
+    return entry;
+  });
+  return changed ? (Object.fromEntries(entries) as T) : value;
 }
 
 export function putSealed(turn: TurnContext, key: string, data: object): Promise<void> {

@@ -1,21 +1,13 @@
 import {
   type AttributeValue,
   DynamoDB,
-  type DynamoDBClientConfig,
   type QueryCommandInput,
   waitUntilTableExists,
 } from '@aws-sdk/client-dynamodb';
 import { chunk } from 'lodash-es';
-import { millisecondsOf, type RemoteOptions } from './leases.js';
+import type { DynamoOptions } from './dynamo-options.js';
+import { millisecondsOf } from './leases.js';
 import { newerFormat, storeFailure } from './shared.js';
-
-/** What is left out comes from the AWS SDK's usual variables and files. */
-export interface DynamoOptions extends RemoteOptions {
-  table: string;
-  region?: string | undefined;
-  endpoint?: string | undefined;
-  credentials?: DynamoDBClientConfig['credentials'] | undefined;
-}
 
 export type Item = Record<string, AttributeValue>;
 type Values = Record<string, string | number>;

@@ -8,7 +8,8 @@ import {
   type SessionFilter,
   type SessionSummary,
 } from '../runtime/store.js';
-import { type DynamoOptions, type Item, inGroups, Table } from './dynamo-table.js';
+import type { DynamoOptions } from './dynamo-options.js';
+import { type Item, inGroups, Table } from './dynamo-table.js';
 import { Leases, millisecondsOf } from './leases.js';
 import { decodeEvent, decodeSummary, encodeEvent, matches, outOfSequence } from './shared.js';
 

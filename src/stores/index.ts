@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { StoreSettings } from '../config/sections/store.js';
 import type { JournalStore } from '../runtime/store.js';
-import type { DynamoOptions } from './dynamo-table.js';
+import type { DynamoOptions } from './dynamo-options.js';
 import type { RedisOptions } from './redis.js';
 
 export type { DynamoOptions, RedisOptions };

@@ -8,8 +8,8 @@ import {
 } from '../runtime/store.js';
 
 /** The session and the sequence number are left to the key that it is stored under. */
-export function encodeEvent({ sessionId: _, seq: __, ...body }: StoredEvent): string {
-  return JSON.stringify(body);
+export function encodeEvent(event: StoredEvent): string {
+  return JSON.stringify(Object.assign({}, event, { sessionId: undefined, seq: undefined }));
 }
 
 export function decodeEvent(sessionId: string, seq: number, text: string): StoredEvent {

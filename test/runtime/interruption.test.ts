@@ -116,7 +116,9 @@ it('acts on nothing that it could not store, and recovers with the store', async
   const { session, store, effects } = busyTeam('yolo');
   const { append } = store;
   store.append = (id, events, summary) =>
-    events[0].tool === 'effect' ? Promise.reject(new Error('disk full')) : append(id, events, summary);
+    events.some(({ tool }) => tool === 'effect')
+      ? Promise.reject(new Error('disk full'))
+      : append(id, events, summary);
   await expect(session.send('go')).rejects.toThrow('disk full');
   expect(effects).toEqual([]);
 

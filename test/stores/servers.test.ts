@@ -68,7 +68,7 @@ describe.each(['redis', 'dynamodb'])('the %s store', (type) => {
     const stall = gate();
     const { append } = store;
     store.append = (id, events, summary) => {
-      if (events[0].type === 'tool_started')
+      if (events.some(({ type }) => type === 'tool_started'))
         relay.stallAfter = { text: type === 'redis' ? 'tool_started' : ':lastBatch', until: stall };
       return append(id, events, summary);
     };
