@@ -111,7 +111,7 @@ export const eventFrameSchema = z.discriminatedUnion('type', [
     ...inStep,
     ...spend,
     content: text,
-    tool_calls: z.array(z.object({ id: text, name: text, arguments: z.unknown() })),
+    tool_calls: z.array(z.object({ call_id: text, tool_name: text, arguments: text.describe('As JSON.') })),
   }),
   numbered('LlmInterrupted', { ...inStep, content: text }),
   numbered('LlmUsage', { ...spend, agent: text, reason: text.optional() }),

@@ -190,7 +190,11 @@ export class Narrator {
     const step = this.stepOf(event);
     const { text, calls } = event.message;
     this.model ||= event.model;
-    const tool_calls = calls.map(({ id, name, args }) => ({ id, name, arguments: args }));
+    const tool_calls = calls.map(({ id, name, args }) => ({
+      call_id: id,
+      tool_name: name,
+      arguments: JSON.stringify(args),
+    }));
     this.say('LlmComplete', { ...step.place, ...this.spend(event), content: text, tool_calls });
     if (calls.length > 0) this.addCalls(step, calls);
     else this.finishStep(step);
