@@ -8,7 +8,7 @@ import type { Services } from '../services.js';
 import { answerIn } from '../sessions/notice.js';
 import type { Command, SessionRef } from '../sessions/runner.js';
 import { Feed } from './feed.js';
-import { Line } from './line.js';
+import type { Line } from './line.js';
 import { PlainClient } from './plain-client.js';
 
 /** How often a socket that only listens has its key checked again. */
@@ -29,17 +29,16 @@ interface Following {
 export class Connection {
   caller: Caller | undefined;
   private secret: string | undefined;
-  private readonly line: Line;
   private readonly following = new Map<string, Following>();
   private actions: Promise<void> = Promise.resolve();
   private queued = 0;
 
   constructor(
     private readonly socket: WebSocket,
+    private readonly line: Line,
     private readonly services: Services,
     private readonly identify: Identify,
   ) {
-    this.line = new Line(socket);
     const count = rateLimit(services.app.settings.server.rate_limit);
     const recheck = setInterval(() => this.logIn().catch((error) => this.report(error)), RECHECK_MS);
     socket.on('message', (data) => {

@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import type { WebSocket } from 'ws';
 
 /** With this much unsent, feeds stop until the reader has caught up. */
@@ -10,7 +11,10 @@ const HEARTBEAT_MS = 30_000;
 export class Line {
   private drained: { promise: Promise<void>; resolve: () => void } | undefined;
 
-  constructor(private readonly socket: WebSocket) {
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly wire: Writable,
+  ) {
     let isAlive = true;
     const heartbeat = setInterval(() => {
       if (!isAlive) return socket.terminate();
@@ -28,6 +32,11 @@ export class Line {
 
   send(frame: object): void {
     if (!this.isOpen) return;
+    // Writing is most of a token's cost, so those that a busy server reads together go out together.
+    if (!this.wire.writableCorked) {
+      this.wire.cork();
+      setImmediate(() => this.wire.uncork());
+    }
     if (this.socket.bufferedAmount > MOST_UNSENT_BYTES) this.socket.terminate();
     else this.socket.send(JSON.stringify(frame), this.onWritten);
   }

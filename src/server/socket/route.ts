@@ -6,6 +6,7 @@ import { presentedSecret } from '../http/login.js';
 import { PROTOCOL } from '../protocol.js';
 import type { Services } from '../services.js';
 import { Connection } from './connection.js';
+import { Line } from './line.js';
 
 /** What a socket gets before it has logged in. */
 const STRANGER = { milliseconds: 10_000, bytes: 64 * 1024 };
@@ -38,7 +39,9 @@ export function socketRoute(services: Services): MiddlewareHandler {
     return {
       onOpen(_, { raw }) {
         const socket = raw as WebSocket;
-        const connection = new Connection(socket, services, (secret) => callers.identify(c, secret));
+        const connection = new Connection(socket, new Line(socket, wire), services, (secret) =>
+          callers.identify(c, secret),
+        );
         connection.caller = caller;
         if (caller) return;
         const dropStranger = (): void => {
