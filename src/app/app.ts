@@ -13,6 +13,7 @@ import { InputError } from '../runtime/errors.js';
 import type { Listener } from '../runtime/journal.js';
 import type { Model } from '../runtime/model.js';
 import type { Mode, Rule } from '../runtime/policy.js';
+import type { Secrets } from '../runtime/secrets.js';
 import { Services } from '../runtime/services.js';
 import { Session, type SessionOptions } from '../runtime/session.js';
 import { findSession, type JournalStore, type SessionFilter, type SessionSummary } from '../runtime/store.js';
@@ -154,6 +155,10 @@ export class App {
   /** For text that a front end stores itself. */
   redact(text: string, folder: string): string {
     return this.wiring.secrets(folder).mask(text);
+  }
+
+  secrets(folder: string): Secrets {
+    return this.wiring.secrets(folder);
   }
 
   newSession(listener?: Listener, folder = this.folder, options?: SessionOptions): Session {

@@ -95,6 +95,8 @@ export interface TurnOpening {
   /** Recalled for this message, and read ahead of it by every agent of the turn. */
   memories?: string[];
   call?: DirectCall;
+  /** Chosen by the sender, who can tell by it later that the message arrived. */
+  key?: string;
 }
 
 /** What the journal keeps. Everything that Armature knows about a session is read from these. */
@@ -117,6 +119,8 @@ export type JournalEvent =
       answer: Answer;
       by: string;
       reason?: string;
+      /** As on a turn. */
+      key?: string;
     }
   | { type: 'rule_removed'; rule: Rule; by: string }
   | {

@@ -22,6 +22,7 @@ export class Journal {
   private seq = 0;
   private announcedSeq = 0;
   private isConversation = false;
+  private isHalted = false;
   private lastRead: Promise<unknown> = Promise.resolve();
   /** Live events wait here too, so that listeners hear all in order. */
   private unwritten: SessionEvent[] = [];
@@ -92,11 +93,19 @@ export class Journal {
     const stored = events.filter((event) => 'seq' in event);
     const changesSummary = stored.some(({ type }) => CHANGES_SUMMARY.has(type));
     const summary = changesSummary ? this.summary(stored.at(-1)?.at ?? 0) : undefined;
+    const { isHalted } = this;
     this.lastWrite = this.lastWrite.then(async () => {
+      if (isHalted) throw new Error(`Session ${this.sessionId} was left to another process.`);
       await this.store.append(this.sessionId, stored, summary);
       for (const event of events) this.announce(event);
     });
     return this.lastWrite;
+  }
+
+  /** What was appended is still stored, and every later append fails. */
+  halt(): void {
+    this.flush().catch(() => {});
+    this.isHalted = true;
   }
 
   emit(event: LiveEvent): void {

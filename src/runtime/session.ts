@@ -32,6 +32,8 @@ export interface SessionOptions {
   id?: string | undefined;
   /** Whose it is, where several people share a store. */
   owner?: string | undefined;
+  /** Runs once a command holds the session and has read its journal. Throwing refuses the command. */
+  onClaim?: (journal: Journal) => Promise<void>;
 }
 
 /** What a command records before the loop takes over. */
@@ -53,6 +55,7 @@ export class Session {
   private constructor(
     private readonly runtime: Runtime,
     private readonly journal: Journal,
+    private readonly onClaim: SessionOptions['onClaim'],
   ) {
     this.afterwork = new Afterwork(journal, runtime.store, () => this.work?.result);
   }
@@ -65,7 +68,8 @@ export class Session {
     options: SessionOptions = {},
   ): Session {
     const id = checkedSessionId(options.id ?? newSessionId());
-    return Session.over(runtime, new Journal(id, runtime.store, folder, options.owner), listener);
+    const journal = new Journal(id, runtime.store, folder, options.owner);
+    return Session.over(runtime, journal, listener, options.onClaim);
   }
 
   /** The listener first hears the stored events. */
@@ -76,10 +80,15 @@ export class Session {
     return session;
   }
 
-  private static over(runtime: Runtime, journal: Journal, listener: Listener | undefined): Session {
+  private static over(
+    runtime: Runtime,
+    journal: Journal,
+    listener: Listener | undefined,
+    onClaim?: SessionOptions['onClaim'],
+  ): Session {
     if (runtime.observe) journal.subscribe(runtime.observe());
     if (listener) journal.subscribe(listener);
-    return new Session(runtime, journal);
+    return new Session(runtime, journal, onClaim);
   }
 
   get id(): string {
@@ -115,7 +124,7 @@ export class Session {
    * Starts a turn at the root agent. A turn that was waiting or was cut short is closed first.
    * `attached` follows the user's words in the message, but nothing is remembered from it.
    */
-  async send(words: string, attached = ''): Promise<TurnResult> {
+  async send(words: string, attached = '', key?: string): Promise<TurnResult> {
     const message = attached ? `${words}\n\n${attached}` : words;
     if (message.trim() === '') throw new InputError('The message is empty. Say what you want done.');
     if (message.length > MESSAGE_LIMIT) {
@@ -136,6 +145,7 @@ export class Session {
         ...(attached && { ownLength: own.length }),
         ...(context !== lastContext && { context }),
         ...(memories.length > 0 && { memories }),
+        ...(key && { key }),
       });
     });
   }
@@ -166,19 +176,23 @@ export class Session {
   }
 
   /** Answers one request, once, and carries on. It may be called while other parts of the turn are at work. */
-  async answer(approvalId: string, given: Answer, by = this.runtime.actor ?? 'user'): Promise<TurnResult> {
+  async answer(
+    approvalId: string,
+    given: Answer,
+    by = this.runtime.actor ?? 'user',
+    key?: string,
+  ): Promise<TurnResult> {
     const answer = storableAnswer(given, secretsIn(this.runtime, this.state.folder));
     const agents = await this.runtime.agents();
     const record = (): Promise<void> => {
       const approval = this.approvals.find(({ id }) => id === approvalId);
-      if (!approval)
-        throw new InputError(`Request ${approvalId} is not waiting; it may already have been answered.`);
+      if (!approval) throw notWaiting(approvalId);
       const open = this.state.turn?.openCalls.get(approval.callId);
       if (open && answer.decision === 'edit') {
         parseArgs(toolCalled(agentNamed(agents, approval.agent), open), answer.args);
       }
       const event = { type: 'approval_answered', approvalId, callId: approval.callId, answer, by } as const;
-      const stored = this.journal.append(event);
+      const stored = this.journal.append({ ...event, ...(key && { key }) });
       this.wake();
       return stored;
     };
@@ -206,6 +220,13 @@ export class Session {
     await this.start(async (controller) => controller.abort());
   }
 
+  /** Stops the work and records nothing more, so that another process can carry the turn on. The session is then spent. */
+  abandon(): void {
+    this.journal.halt();
+    this.work?.controller.abort();
+    this.wake();
+  }
+
   /** Gives what follows an answer, such as saving memories, this long to end. Call it before leaving. */
   settle(milliseconds: number): Promise<void> {
     return this.afterwork.settle(milliseconds);
@@ -226,8 +247,7 @@ export class Session {
   }
 
   private start(begin: Opening): Promise<TurnResult> {
-    if (this.work)
-      throw new InputError('The last request is still being worked on. Wait for it, or interrupt it.');
+    if (this.work) throw stillWorking();
     const controller = new AbortController();
     const result = this.claimed(controller, begin).finally(() => {
       this.work = undefined;
@@ -241,6 +261,7 @@ export class Session {
     const release = await this.runtime.store.claim(this.id, () => controller.abort());
     try {
       await this.journal.catchUp();
+      await this.onClaim?.(this.journal);
       await begin(controller);
       return await this.drive(controller.signal);
     } catch (error) {
@@ -293,6 +314,14 @@ export class Session {
     this.answered.resolve();
     this.answered = signalOnce();
   }
+}
+
+export function stillWorking(): InputError {
+  return new InputError('The last request is still being worked on. Wait for it, or interrupt it.');
+}
+
+export function notWaiting(approvalId: string): InputError {
+  return new InputError(`Request ${approvalId} is not waiting; it may already have been answered.`);
 }
 
 function agentNamed(agents: readonly Agent[], name: string): Agent {

@@ -64,6 +64,11 @@ export class SessionBusyError extends InputError {
   }
 }
 
+/** The store is out of reach, or full. Trying later may succeed. */
+export class StoreError extends Error {
+  override readonly name = 'StoreError';
+}
+
 export class DamagedSessionError extends Error {
   override readonly name = 'DamagedSessionError';
 

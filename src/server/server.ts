@@ -12,6 +12,7 @@ import type { Services } from './services.js';
 import { History } from './sessions/history.js';
 import { LocalRunner } from './sessions/local-runner.js';
 import { OpenSessions } from './sessions/open-sessions.js';
+import type { Runner } from './sessions/runner.js';
 import { closeSockets, socketServer } from './socket/route.js';
 
 export interface ServerOptions {
@@ -35,7 +36,9 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const token = serverToken({ host, token: settings.server.token }, env, database.isConfigured);
   const appAddress = (database.isConfigured && env.BASE_URL?.trim().replace(/\/+$/, '')) || undefined;
   const recorder = env.DATABASE_URL ? new Recorder(app, new AgentTables(database), tell) : undefined;
-  const sessions = new OpenSessions(app, new LocalRunner(app), (id) => recorder?.note(id));
+  const onStored = (id: string): void => recorder?.note(id);
+  const runner = await runnerFor(app, onStored);
+  const sessions = new OpenSessions(app, runner, onStored);
   const login = new Login(token.value);
   const mcp = new McpEndpoint({ app, database, login, tell });
   const services: Services = {
@@ -43,7 +46,10 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     callers: new Callers(login, database, settings.server, appAddress, tell),
     sessions,
     history: new History(app, sessions),
-    erase: (id) => recorder?.erase(id) ?? app.store.delete(id),
+    async erase(id) {
+      await (recorder?.erase(id) ?? app.store.delete(id));
+      await runner.forget?.(id);
+    },
     mcp,
     onFault(error) {
       app.log.error('The server failed.', { error });
@@ -51,16 +57,18 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     },
   };
 
-  await recorder?.start();
+  await recorder?.start(runner);
   const sockets = socketServer();
   const closeRecords = async (): Promise<void> => {
     await recorder?.close();
     await database.close();
   };
   const listening = await listen(createRoutes(services, host), options, sockets).catch(async (error) => {
+    await runner.close(0);
     await closeRecords();
     throw error;
   });
+  runner.start?.();
   return {
     url: listening.url,
     token,
@@ -71,4 +79,9 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
       await closeRecords();
     },
   };
+}
+
+async function runnerFor(app: App, onStored: (sessionId: string) => void): Promise<Runner> {
+  if (app.settings.store.type !== 'redis') return new LocalRunner(app);
+  return (await import('./queue/runner.js')).QueueRunner.open(app, onStored);
 }

@@ -23,6 +23,7 @@ export interface RedisOptions extends RemoteOptions {
   prefix?: string | undefined;
 }
 
+export const DEFAULT_PREFIX = 'armature';
 const FORMAT_VERSION = 1;
 const PAGE = 2000;
 /** Together they see a command through a restart of the server that takes a few seconds. */
@@ -32,7 +33,7 @@ const RETRY_AFTER_MS = 300;
 type Client = Redis & Record<ScriptName, (args: (string | number)[]) => Promise<number>>;
 
 export async function openRedisStore(url: string, options: RedisOptions): Promise<JournalStore> {
-  const { prefix = 'armature' } = options;
+  const { prefix = DEFAULT_PREFIX } = options;
   const { lease } = millisecondsOf(options);
   const { redis, place, explained } = await connect(url, options);
   const key = (...parts: string[]): string => [prefix, ...parts].join(':');
@@ -117,14 +118,14 @@ export async function openRedisStore(url: string, options: RedisOptions): Promis
   };
 }
 
-interface Connection {
+export interface Connection {
   redis: Client;
   /** The address without its password. */
   place: string;
   explained<T>(action: () => Promise<T>): Promise<T>;
 }
 
-async function connect(url: string, options: RemoteOptions): Promise<Connection> {
+export async function connect(url: string, options: RemoteOptions): Promise<Connection> {
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
     throw new InputError(
       "The session store's address must look like redis://HOST:PORT, or start with rediss://.",

@@ -5,6 +5,7 @@ import {
   SessionBusyError,
   type SessionFilter,
   type SessionSummary,
+  StoreError,
 } from '../runtime/store.js';
 
 /** The session and the sequence number are left to the key that it is stored under. */
@@ -62,5 +63,5 @@ export function decodeSummary(id: string, text: string): SessionSummary {
 /** Puts the store's name and the remedy on a failure, unless it already speaks of a session. */
 export function storeFailure(error: unknown, place: string, remedy: string, cause = messageOf(error)): Error {
   if (error instanceof InputError || error instanceof DamagedSessionError) return error;
-  return new Error(`The session store ${place} failed: ${cause.replace(/\.$/, '')}. ${remedy}`);
+  return new StoreError(`The session store ${place} failed: ${cause.replace(/\.$/, '')}. ${remedy}`);
 }

@@ -21,6 +21,12 @@ export const serverSchema = z.strictObject({
     .array(address)
     .default([])
     .describe('Web pages that may call the server, besides its own.'),
+  project: text
+    .regex(/^\w[\w.-]{0,99}$/, 'must be up to 100 letters, digits, ".", "-" and "_"')
+    .optional()
+    .describe(
+      'With the Redis store, servers that give the same name share their turns. They must have the same files.',
+    ),
   session_timeout: seconds.default(1800).describe('Seconds after which an idle session is closed.'),
   max_sessions: count.default(200).describe('The most sessions that are open at once.'),
   rate_limit: count.default(1200).describe('Requests a minute from one address, and actions on one socket.'),

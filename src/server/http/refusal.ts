@@ -1,7 +1,7 @@
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { InputError } from '../../runtime/errors.js';
-import { SessionBusyError } from '../../runtime/store.js';
+import { SessionBusyError, StoreError } from '../../runtime/store.js';
 
 /** Thrown to answer with `{"detail": message}`, the shape that solidx-agent's clients read. */
 export class Refusal extends HTTPException {
@@ -20,5 +20,6 @@ export function refusalFor<Thrown>(error: Thrown, onFault: (error: Thrown) => vo
   if (error instanceof InputError)
     return new Refusal(error instanceof SessionBusyError ? 409 : 400, error.message);
   onFault(error);
+  if (error instanceof StoreError) return new Refusal(503, error.message);
   return new Refusal(500, 'The server failed. Its log says why.');
 }

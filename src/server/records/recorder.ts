@@ -4,6 +4,7 @@ import { LOCAL_BLOB } from '../../runtime/store.js';
 import { describeFailure } from '../database.js';
 import { Refusal } from '../http/refusal.js';
 import { Narrator } from '../sessions/narrator.js';
+import type { Runner } from '../sessions/runner.js';
 import { type EventRow, rowOf } from './rows.js';
 import type { AgentTables } from './tables.js';
 
@@ -31,8 +32,8 @@ export class Recorder {
   ) {}
 
   /** Takes up what an earlier server left uncopied. */
-  async start(): Promise<void> {
-    const stored = await this.app.listSessions({ folder: this.app.folder, limit: SESSIONS_AT_START });
+  async start(sessions: Pick<Runner, 'list'>): Promise<void> {
+    const stored = await sessions.list(undefined, SESSIONS_AT_START);
     for (const { id, owner } of stored) if (owner !== undefined) this.note(id);
   }
 
@@ -48,6 +49,8 @@ export class Recorder {
         throw new Refusal(503, `The database is down (${describeFailure(error)}), so nothing was deleted.`);
       });
       await this.app.store.delete(sessionId);
+      // Another server may have been copying meanwhile.
+      await this.tables.erase(sessionId);
     });
   }
 
@@ -114,6 +117,10 @@ export class Recorder {
     }
     this.narrators.set(id, narrator);
     await store.putBlob(id, CURSOR, String(narrator.lastEvent));
+    if (await store.summary(id)) return;
+    // Another server deleted it meanwhile.
+    await this.tables.erase(id);
+    await store.delete(id);
   }
 
   private inTurn(job: () => Promise<void>): Promise<void> {

@@ -41,7 +41,7 @@ export class History {
 
   /** Newest first, with the open ones that have had no message yet. */
   async list(owner: string, limit: number): Promise<SessionInfo[]> {
-    const stored = await this.summaries(owner, limit);
+    const stored = await this.sessions.stored(owner, limit);
     const others = this.sessions.idsOf(owner).filter((id) => !stored.some((summary) => summary.id === id));
     const infos = await Promise.all([
       ...others.map((id) => this.info(id)),
@@ -52,7 +52,7 @@ export class History {
 
   /** The oldest first. */
   async inbox(owner: string): Promise<InboxEntry[]> {
-    const waiting = (await this.summaries(owner, INBOX_SESSIONS)).filter(
+    const waiting = (await this.sessions.stored(owner, INBOX_SESSIONS)).filter(
       ({ status }) => status === 'waiting',
     );
     const entries = await Promise.all(
@@ -65,10 +65,6 @@ export class History {
       ),
     );
     return entries.flat().sort((a, b) => a.timestamp - b.timestamp);
-  }
-
-  private summaries(owner: string, limit: number): Promise<SessionSummary[]> {
-    return this.app.listSessions({ owner, folder: this.app.folder, limit });
   }
 
   private async describe(id: string, summary: SessionSummary | undefined): Promise<SessionInfo> {

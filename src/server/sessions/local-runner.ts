@@ -6,10 +6,11 @@ import { INTERRUPTED } from '../../runtime/loop.js';
 import type { Json } from '../../runtime/model.js';
 import { rulesAllowing } from '../../runtime/policy.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
+import type { SessionSummary } from '../../runtime/store.js';
 import type { Command, Runner, SessionRef } from './runner.js';
 
 /** How long memories may take to be saved after a session's last answer. */
-const SETTLING_MS = 10_000;
+export const SETTLING_MS = 10_000;
 /** How often to look for what another process, such as `armature approve`, has added. */
 const REFRESH_MS = 5000;
 
@@ -58,6 +59,14 @@ export class LocalRunner implements Runner {
   async isRunning(sessionId: string): Promise<boolean> {
     const held = this.held.get(sessionId);
     return held !== undefined && held.commands.size > 0 && !held.ending;
+  }
+
+  async has({ folder }: SessionSummary): Promise<boolean> {
+    return folder === this.app.folder;
+  }
+
+  list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
+    return this.app.listSessions({ owner, folder: this.app.folder, limit });
   }
 
   async close(graceMs: number): Promise<void> {
@@ -120,7 +129,10 @@ async function carryOut(session: Session, command: Command): Promise<TurnResult>
 }
 
 /** Rules come from the stored preview, so a client can allow no more than it was asked for. */
-function answerOf({ approvals }: Session, { approvalId, answer }: Command & { type: 'answer' }): Answer {
+export function answerOf(
+  { approvals }: Session,
+  { approvalId, answer }: Command & { type: 'answer' },
+): Answer {
   const { decision, reason, remember, arguments: args } = answer;
   if (decision === 'reject') return { decision, ...(reason && { reason }) };
   if (decision === 'edit') {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { App } from '../../app/app.js';
 import type { SessionEvent } from '../../runtime/events.js';
 import type { TurnResult } from '../../runtime/session.js';
-import { isSessionId } from '../../runtime/store.js';
+import { isSessionId, type SessionSummary } from '../../runtime/store.js';
 import { Refusal } from '../http/refusal.js';
 import type { EndReason } from '../protocol.js';
 import type { Command, Runner, SessionRef } from './runner.js';
@@ -42,7 +42,7 @@ export class OpenSessions {
     const open = this.open.get(id);
     if (open) return open.owner === owner ? { id, owner } : undefined;
     const stored = isSessionId(id) ? await this.app.store.summary(id) : undefined;
-    return stored?.owner === owner && stored.folder === this.app.folder ? { id, owner } : undefined;
+    return stored?.owner === owner && (await this.runner.has(stored)) ? { id, owner } : undefined;
   }
 
   /** Another user's session is as unknown as one that does not exist. */
@@ -58,6 +58,11 @@ export class OpenSessions {
 
   idsOf(owner: string): string[] {
     return [...this.open.values()].filter((open) => open.owner === owner).map(({ id }) => id);
+  }
+
+  /** Newest first. */
+  stored(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
+    return this.runner.list(owner, limit);
   }
 
   isRunning(id: string): Promise<boolean> {
@@ -108,10 +113,14 @@ export class OpenSessions {
       activeAt: Date.now(),
       commands: 0,
       watchers: new Set(),
-      following: this.runner.follow({ id, owner }, (event) => {
-        if ('seq' in event) this.onStored(touch(open).id);
-        for (const watcher of open.watchers) watcher.onEvent(event);
-      }),
+      following: this.runner.follow(
+        { id, owner },
+        (event) => {
+          if ('seq' in event) this.onStored(touch(open).id);
+          for (const watcher of open.watchers) watcher.onEvent(event);
+        },
+        () => this.shut(open, 'deleted'),
+      ),
       idle: setTimeout(() => {
         if (open.commands > 0) touch(open);
         else this.shut(open, 'idle');
