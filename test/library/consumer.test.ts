@@ -92,6 +92,20 @@ test('the examples in the docs type-check, and print what the docs show', async 
   expect(server.requests[1].messages.at(-1).text).toBe('Sent $100 to 409.');
 });
 
+test('the example program waits only for a large payment', async () => {
+  const { cwd, node } = consumer();
+  cpSync(join(ROOT, 'examples/library/expenses.js'), join(cwd, 'expenses.js'));
+  const printed = [];
+  for (const line of ['submit a 20', 'submit b 9000.5', 'submit c 200', 'approve c'])
+    printed.push((await node(['expenses.js', ...line.split(' ')])).stdout);
+  expect(printed).toEqual([
+    'Paid $20.',
+    'It is over the budget. Claim whole dollars.',
+    'Waiting: Pay $200',
+    'Paid $200.',
+  ]);
+});
+
 test('importing it, and making a runner, reads no settings and leaves nothing behind', async () => {
   const { cwd, node } = consumer();
   mkdirSync(join(cwd, '.armature'));

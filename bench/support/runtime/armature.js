@@ -27,12 +27,10 @@ export function open(file, { steps, kind, onLastStep }) {
 function looping(replyTo) {
   const model = {
     id: 'bench/instant',
-    generate: async ({ messages }) => ({
-      ...replyTo(messages),
-      finish: 'stop',
-      usage: { input: 1, output: 1 },
-      cost: 0,
-    }),
+    async generate({ messages }) {
+      const { text, calls } = replyTo(messages);
+      return { text, calls, finish: 'stop', usage: { input: 1, output: 1 }, cost: 0 };
+    },
   };
   return agent({ name: 'worker', instructions: 'Work.', model, tools: [noop] });
 }

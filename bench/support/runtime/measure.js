@@ -17,14 +17,16 @@ try {
   rmSync(scratch, { recursive: true });
 }
 
-/** The warm-up is the whole measurement, done once before. Its first figure is kept as the cold one. */
+/** A figure is the second of two like passes with one runner and store, and the `cold` one is the process's first pass. */
 async function speed() {
-  const figures = {};
-  for (const steps of [...SIZES, ...SIZES]) {
-    const { result, bytes } = await using(steps, (run) => cpuOf(() => repeat(STEPS_MEASURED / steps, run)));
-    figures.cold ??= result / STEPS_MEASURED;
-    figures[steps] = result / STEPS_MEASURED;
-    figures.megabytes = bytes / 1e6;
+  const pass = async (steps, run) =>
+    (await cpuOf(() => repeat(STEPS_MEASURED / steps, run))) / STEPS_MEASURED;
+  const { result: cold } = await using(SIZES[0], (run) => pass(SIZES[0], run));
+  const { bytes } = await using(STEPS_MEASURED, (run) => run());
+  const figures = { cold, megabytes: bytes / 1e6 };
+  for (const steps of SIZES) {
+    const { result } = await using(steps, (run) => pass(steps, run).then(() => pass(steps, run)));
+    figures[steps] = result;
   }
   return figures;
 }
