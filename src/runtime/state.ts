@@ -2,9 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyCompaction } from './context/compaction.js';
 import { latestPlanStates } from './context/facts.js';
 import type {
-  Answer,
   Approval,
-  CallStatus,
   DirectCall,
   JournalEvent,
   NodeResult,
@@ -14,47 +12,11 @@ import type {
   StepOutcome,
 } from './events.js';
 import { memoriesBlock } from './memory.js';
-import type { Json, Message, ToolCall, ToolResult, ToolSpec } from './model.js';
+import type { Json, Message, ToolCall } from './model.js';
 import type { Rule } from './policy.js';
+import { addResult, type CallState, newRun, type RunState } from './run-state.js';
 
-export interface CallState {
-  call: ToolCall;
-  run: RunState;
-  /** Set when a person changed the model's arguments. */
-  editedArgs?: Json;
-  approval?: Approval | undefined;
-  /** Its place in the queue of requests, which it keeps when it asks again after an edit. */
-  place?: number;
-  answer?: (Answer & { by: string }) | undefined;
-  /** What a person replied, if the call asked them something. */
-  reply?: Json | undefined;
-  started: boolean;
-  /** Its title, once it has started, unless it only reads. */
-  effect?: string;
-  result?: ToolResult;
-}
-
-export interface RunState {
-  id: string;
-  agent: string;
-  messages: Message[];
-  /** What it was offered besides its agent's own tools. */
-  tools: ToolSpec[];
-  /** Those of the latest reply, until all have a result. */
-  calls: CallState[];
-  /** The titles of its calls that had an effect. */
-  effects: string[];
-  /** The reasons that the user gave for rejecting its calls. */
-  objections: string[];
-  /** How often each digest of a call and its result has occurred. */
-  repeats: Map<string, number>;
-  mostRepeats: number;
-  /** Set when the run is only this call, and its result is the outcome. */
-  direct?: DirectCall;
-  /** That call was stopped after it had started, so it may have had its effect. */
-  cutShort?: boolean | undefined;
-  outcome?: Outcome;
-}
+export type { CallState, RunState };
 
 export interface StepState extends PlanStep {
   run?: RunState;
@@ -344,49 +306,6 @@ function addCalls({ counts }: SessionState, turn: TurnState, run: RunState, call
   counts.calls += calls.length;
   run.calls = calls.map((call) => ({ call, run, started: false }));
   for (const open of run.calls) turn.openCalls.set(open.call.id, open);
-}
-
-const OUTCOME_OF_CALL: Record<CallStatus, Omit<Outcome, 'text'>> = {
-  ok: { status: 'done' },
-  invalid: { status: 'failed', badInput: true },
-  failed: { status: 'failed' },
-  rejected: { status: 'cancelled' },
-  cancelled: { status: 'cancelled' },
-};
-
-function addResult(
-  open: CallState,
-  { callId, status, text, digest, answer }: EventOf<'tool_finished'>,
-): void {
-  const { run } = open;
-  open.result = { callId, text, isError: status !== 'ok' };
-  if (run.direct || answer !== undefined)
-    run.outcome ??= Object.assign({ text: answer ?? text }, OUTCOME_OF_CALL[status]);
-  if (run.direct && open.effect) run.cutShort = status === 'cancelled';
-  if (open.effect && status === 'ok') run.effects.push(open.effect);
-  if (digest) {
-    const count = (run.repeats.get(digest) ?? 0) + 1;
-    run.repeats.set(digest, count);
-    run.mostRepeats = Math.max(run.mostRepeats, count);
-  }
-  const results = run.calls.flatMap(({ result }) => result ?? []);
-  if (results.length < run.calls.length) return;
-  run.messages.push({ role: 'results', results });
-  run.calls = [];
-}
-
-function newRun(id: string, agent: string, messages: Message[], tools: ToolSpec[] = []): RunState {
-  return {
-    id,
-    agent,
-    messages,
-    tools,
-    calls: [],
-    effects: [],
-    objections: [],
-    repeats: new Map(),
-    mostRepeats: 0,
-  };
 }
 
 function known<T>(value: T | undefined, what: string): T {

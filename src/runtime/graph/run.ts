@@ -132,7 +132,9 @@ export class GraphRun {
   ): Pick<RunState, 'agent'> & { input?: string; call?: RunState['direct'] } {
     if ('agent' in task) return { agent: task.agent, input: this.redact(task.input) };
     const id = `c${this.turn.journal.state.counts.calls + 1}`;
-    const args = storable(task.args, 'args', secretsOf(this.turn).seal);
+    // The pipeline unseals arguments, so text that only looks sealed must be marked as such.
+    const { mask, seal } = secretsOf(this.turn);
+    const args = storable(task.args, 'args', (text) => seal(mask(text)));
     return { agent: this.caller.run.agent, call: { id, name: task.tool, args, consented: false } };
   }
 
