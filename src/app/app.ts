@@ -1,14 +1,11 @@
-import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Document } from 'yaml';
-import { type LoadedSettings, loadSettings } from '../config/load.js';
+import type { LoadedSettings } from '../config/load.js';
 import { armatureHome } from '../config/paths.js';
 import type { Settings } from '../config/schema.js';
-import { secretValues, withholdKeys } from '../config/secrets.js';
-import { type ModelPick, settingsOf, withOnlyModel } from '../config/switch-model.js';
+import type { ModelPick } from '../config/switch-model.js';
 import { type McpServers, mcpServers } from '../mcp/servers.js';
-import type { Models } from '../providers/index.js';
 import { InputError } from '../runtime/errors.js';
 import type { Listener } from '../runtime/journal.js';
 import type { Model } from '../runtime/model.js';
@@ -18,15 +15,14 @@ import { Services } from '../runtime/services.js';
 import { Session, type SessionOptions } from '../runtime/session.js';
 import { findSession, type JournalStore, type SessionFilter, type SessionSummary } from '../runtime/store.js';
 import type { Runtime } from '../runtime/turn.js';
-import { findProject } from '../solidx/project.js';
 import { storeFor } from '../stores/index.js';
-import { traceSettings } from '../telemetry/destinations.js';
 import { type Log, type LogLevel, openLog } from '../telemetry/log.js';
 import { actorOf } from './actor.js';
 import { Memory } from './memory.js';
 import { observeSession } from './observe.js';
-import { createSecrets } from './redact.js';
+import { withholdProjectSecrets } from './redact.js';
 import { Responses } from './responses.js';
+import { type Place, Wiring, workingFolder } from './wiring.js';
 
 export interface AppOptions {
   cwd?: string;
@@ -54,6 +50,7 @@ export class App {
   readonly folder: string;
   /** Goes to files in the home folder, never to the screen. */
   readonly log: Log & { close(): Promise<void> };
+  readonly store: JournalStore;
   readonly memory = new Memory(
     () => ({ ...this.loaded, services: this.services }),
     () => this.runtime,
@@ -63,34 +60,23 @@ export class App {
   private readonly runtime: Runtime;
   private readonly services = new Services();
   private chosenMode: Mode | undefined;
-  private chosenModel: ModelPick | undefined;
+  private readonly places = new WeakMap<Session, Place>();
   private wiring: Wiring;
 
   constructor(private readonly options: AppOptions = {}) {
     this.chosenMode = options.mode;
-    this.wiring = wire(options, this.services);
+    this.wiring = new Wiring(options, this.services);
     const { settings, env } = this.wiring.loaded;
     this.folder = workingFolder(resolve(options.cwd ?? '.', settings.environment.cwd ?? '.'), env);
+    withholdProjectSecrets(this.folder, env);
     this.log = openLog({
       folder: join(armatureHome(options.env), 'logs'),
       level: options.logLevel ?? 'info',
       redact: (text) => this.redact(text, this.folder),
     });
     this.responses = new Responses(this, options.env);
-    this.runtime = {
-      store: this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env), env)),
-      agents: () => this.wiring.team(),
-      modelFor: async (agent) => this.responses.forAgent(await this.modelFor(agent)),
-      auxiliary: (model) => this.responses.forAuxiliary(model),
-      compactAt: () => this.settings.context.compact_at,
-      observe: () => observeSession(this, this.services),
-      memory: this.memory,
-      policy: () => ({ mode: this.mode, rules: this.settings.policy.rules }),
-      limits: () => ({ modelCalls: this.settings.agent.step_limit, cost: this.settings.agent.cost_limit }),
-      redact: (text, folder) => this.redact(text, folder),
-      secrets: (folder) => this.wiring.secrets(folder),
-      actor: actorOf(options.frontEnd ?? 'cli'),
-    };
+    this.store = this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env), env));
+    this.runtime = this.runtimeAt({ start: this.folder, folder: this.folder });
   }
 
   get loaded(): LoadedSettings {
@@ -99,10 +85,6 @@ export class App {
 
   get settings(): Settings {
     return this.wiring.loaded.settings;
-  }
-
-  get store(): JournalStore {
-    return this.runtime.store;
   }
 
   get mcp(): McpServers {
@@ -117,20 +99,26 @@ export class App {
     this.chosenMode = mode;
   }
 
+  /** The settings and the mode that a session works under, which are those of its own project. */
+  governing(session?: Session): LoadedSettings & { mode: Mode; root: string } {
+    const place = session && this.places.get(session);
+    const { loaded } = this.wiringAt(place);
+    return {
+      ...loaded,
+      mode: this.chosenMode ?? loaded.settings.agent.mode,
+      root: place?.folder ?? this.folder,
+    };
+  }
+
   /** Open sessions follow the new settings from their next call on. If the file is invalid, the old ones stay. */
   reloadSettings(): void {
-    const next = wire(this.options, this.services);
-    if (!isDeepStrictEqual(next.loaded.settings.models, this.settings.models)) this.chosenModel = undefined;
-    this.wiring = next;
-    this.mcp.configure(next.loaded);
-    if (this.chosenModel) this.switchModel(this.chosenModel);
+    this.wiring = this.wiring.reloaded();
+    this.mcp.configure(this.loaded);
   }
 
   /** Puts every agent on this model from its next call on, until the settings say something new about models. */
   switchModel(pick: ModelPick): void {
-    const { settings, env } = this.loaded;
-    this.chosenModel = pick;
-    this.wiring.models = modelsOf(withOnlyModel(settings, settingsOf(settings, pick)), env);
+    this.wiring.switchModel(pick);
   }
 
   /** Changes some values in the settings file, keeping the rest of its text, and puts them into effect. */
@@ -162,18 +150,26 @@ export class App {
   }
 
   newSession(listener?: Listener, folder = this.folder, options?: SessionOptions): Session {
-    return Session.create(this.runtime, folder, listener, options);
+    const place = { start: folder, folder };
+    const session = Session.create(this.runtimeAt(place), folder, listener, options);
+    this.places.set(session, place);
+    return session;
   }
 
   /** Takes an id or an unambiguous start of one. The listener first hears the stored events. */
   async openSession(id: string, listener?: Listener): Promise<Session> {
     const found = await findSession(this.store, id);
-    return Session.open(this.runtime, found.id, listener);
+    const place = { start: found.folder, folder: found.folder };
+    const session = await Session.open(this.runtimeAt(place), found.id, listener);
+    // If its project's settings are invalid, that is said now and not in the middle of a turn.
+    this.wiringAt(place);
+    this.places.set(session, place);
+    return session;
   }
 
   /** Newest first. */
   listSessions(filter: SessionFilter): Promise<SessionSummary[]> {
-    return this.runtime.store.list(filter);
+    return this.store.list(filter);
   }
 
   /** A command such as `apply` leaves a session too, which must not hide the conversation before it. */
@@ -206,44 +202,41 @@ export class App {
   async close(): Promise<void> {
     this.memory.close();
     await this.services.close();
-    await this.runtime.store.close();
+    await this.store.close();
     await this.responses.close();
     await this.log.close();
   }
-}
 
-type Wiring = ReturnType<typeof wire>;
-
-/** All that follows from one reading of the settings. Agents and providers load when first needed. */
-function wire({ settingsFile, cwd = process.cwd(), env = process.env }: AppOptions, services: Services) {
-  const loaded = loadSettings({
-    file: settingsFile,
-    cwd,
-    env,
-    rootOf: (settings, variables) => workingFolder(resolve(cwd, settings.environment.cwd), variables),
-  });
-  withholdKeys(loaded.settings);
-  loaded.warnings.push(...traceSettings(loaded.settings.telemetry, loaded.env).problems);
-  return {
-    loaded,
-    secrets: createSecrets(secretValues(loaded.settings, loaded.env), armatureHome(env)),
-    team: once(async () => (await import('../agents/team.js')).createTeam({ ...loaded, services })),
-    models: modelsOf(loaded.settings, loaded.env),
-  };
-}
-
-function modelsOf(settings: Settings, env: NodeJS.ProcessEnv): () => Promise<Models> {
-  return once(async () => (await import('../providers/index.js')).createModels(settings, env));
-}
-
-function workingFolder(cwd: string, env: NodeJS.ProcessEnv): string {
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new InputError(`${cwd} is not a folder. Correct environment.cwd in the settings.`);
+  private wiringAt(place: Place | undefined): Wiring {
+    if (!place || (place.start === this.folder && place.folder === this.folder)) return this.wiring;
+    return this.wiring.elsewhere(place.folder, place.start === this.folder ? undefined : place.start);
   }
-  return findProject(cwd, env)?.root ?? cwd;
-}
 
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
+  /** A session's runtime. `place` follows the session's events. */
+  private runtimeAt(place: Place): Runtime {
+    const wiring = (): Wiring => this.wiringAt(place);
+    const settings = (): Settings => wiring().loaded.settings;
+    return {
+      store: this.store,
+      agents: () => wiring().team(),
+      modelFor: async (agent) => this.responses.forAgent(await (await wiring().models()).forAgent(agent)),
+      auxiliary: (model) => this.responses.forAuxiliary(model),
+      compactAt: () => settings().context.compact_at,
+      observe: () => {
+        const observe = observeSession(this, this.services);
+        return (event, replayed) => {
+          if (event.type === 'session_started') place.start = event.folder;
+          if (event.type === 'session_started' || event.type === 'folder_changed')
+            place.folder = event.folder;
+          observe(event, replayed);
+        };
+      },
+      memory: this.memory,
+      policy: () => ({ mode: this.chosenMode ?? settings().agent.mode, rules: settings().policy.rules }),
+      limits: () => ({ modelCalls: settings().agent.step_limit, cost: settings().agent.cost_limit }),
+      redact: (text, folder) => wiring().secrets(folder).mask(text),
+      secrets: (folder) => wiring().secrets(folder),
+      actor: actorOf(this.options.frontEnd ?? 'cli'),
+    };
+  }
 }

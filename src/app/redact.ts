@@ -1,17 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import {
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
-import { holdsSecrets } from '../config/secrets.js';
+import { holdsSecrets, withholdVariables } from '../config/secrets.js';
 import { knownSecrets, type Mask } from '../runtime/known-secrets.js';
 import type { Secrets } from '../runtime/secrets.js';
 import { masksOf } from '../solidx/secrets.js';
@@ -19,10 +9,11 @@ import { masksOf } from '../solidx/secrets.js';
 const ENV_FOLDERS = ['.', 'solid-api', 'solid-ui'];
 
 /** Armature's own secrets, and those in the `.env` files of a folder as they are now. */
-export function createSecrets(own: readonly string[], home: string): (folder: string) => Secrets {
+export function createSecrets(
+  own: readonly string[],
+  keyOf: () => Buffer | string,
+): (folder: string) => Secrets {
   const byFolder = new Map<string, { watched: string[]; stamp: string; secrets: Secrets }>();
-  let key: Buffer | undefined;
-  const keyOf = (): Buffer => (key ??= sealKey(home));
   return (folder) => {
     const known = byFolder.get(folder);
     if (known && known.stamp === stampOf(known.watched)) return known.secrets;
@@ -34,6 +25,13 @@ export function createSecrets(own: readonly string[], home: string): (folder: st
     byFolder.set(folder, { watched, stamp, secrets });
     return secrets;
   };
+}
+
+/** solidctl starts Armature with all of `solid-api/.env` in its environment, and a DATABASE_URL made from that. */
+export function withholdProjectSecrets(folder: string, env: NodeJS.ProcessEnv): void {
+  const masks = masksInFile(join(folder, 'solid-api/.env'));
+  const holdsOne = (name: string): boolean => masks.some(([find]) => `${name}=${env[name]}`.includes(find));
+  withholdVariables(env, Object.keys(env).filter(holdsOne));
 }
 
 function envFilesIn(folder: string): string[] {
@@ -63,23 +61,4 @@ function orNone<T>(read: () => T[]): T[] {
   } catch {
     return [];
   }
-}
-
-/** Without it, whoever reads the store could test guesses against a reference. */
-function sealKey(home: string): Buffer {
-  const file = join(home, 'seal.key');
-  if (!existsSync(file)) {
-    const draft = `${file}.${process.pid}`;
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    writeFileSync(draft, randomBytes(32), { mode: 0o600 });
-    try {
-      // Unlike a rename, a link never replaces the key that another process has just made.
-      linkSync(draft, file);
-    } catch (error) {
-      if (!existsSync(file)) throw error;
-    } finally {
-      rmSync(draft);
-    }
-  }
-  return readFileSync(file);
 }

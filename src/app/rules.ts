@@ -23,8 +23,9 @@ export interface ListedRule {
 }
 
 export function listRules(app: App, session?: Session): ListedRule[] {
-  const { rules } = app.settings.policy;
-  const saved = rules.length - app.loaded.projectRules.length;
+  const { settings, projectRules } = app.governing(session);
+  const { rules } = settings.policy;
+  const saved = rules.length - projectRules.length;
   return [...rules, ...(session?.state.rules ?? [])].map((rule, index) => ({
     number: index + 1,
     origin: index < saved ? 'saved' : index < rules.length ? 'project' : 'session',
@@ -42,10 +43,11 @@ export async function removeRule(app: App, number: string, session?: Session): P
     );
   }
   const { rule, origin } = listed;
-  const file = origin === 'project' ? join(app.folder, PROJECT_SETTINGS) : app.loaded.file;
-  const change = (document: Document): void => removeFrom(document, rule, app.loaded.env, file);
+  const { root, env } = app.governing(session);
+  const file = origin === 'project' ? join(root, PROJECT_SETTINGS) : app.loaded.file;
+  const change = (document: Document): void => removeFrom(document, rule, env, file);
   if (origin === 'saved') await app.changeSettings(change);
-  if (origin === 'project') await changeProjectSettings(app, file, change);
+  if (origin === 'project') await changeProjectSettings(app, root, change);
   // An answer of "always" makes it a rule of the session too.
   if (session?.state.rules.some((each) => isDeepStrictEqual(each, rule))) await session.removeRule(rule);
   return `Removed "${describeRule(rule)}" from ${origin === 'session' ? 'this session' : file}.`;
@@ -54,13 +56,13 @@ export async function removeRule(app: App, number: string, session?: Session): P
 /** The user's own edit keeps the trust that the file had. */
 async function changeProjectSettings(
   app: App,
-  file: string,
+  root: string,
   change: (document: Document) => void,
 ): Promise<void> {
   const { env } = app.loaded;
-  const wasTrusted = isTrusted(app.folder, PROJECT_SETTINGS, { env });
-  const text = await updateSettings(file, change, env);
-  if (wasTrusted) grantTrust(app.folder, { [PROJECT_SETTINGS]: digestOf(text) }, env);
+  const wasTrusted = isTrusted(root, PROJECT_SETTINGS, { env });
+  const text = await updateSettings(join(root, PROJECT_SETTINGS), change, env);
+  if (wasTrusted) grantTrust(root, { [PROJECT_SETTINGS]: digestOf(text) }, env);
   app.reloadSettings();
 }
 
@@ -81,7 +83,10 @@ export interface Explanation extends Verdict {
 export async function explainCommand(app: App, line: string, session?: Session): Promise<Explanation> {
   const preview = await bashPreview(line);
   const rules = listRules(app, session).map(({ rule }) => rule);
-  const verdict = decide({ mode: app.mode, rules }, { agent: SHELL_AGENT, tool: 'bash', preview });
+  const verdict = decide(
+    { mode: app.governing(session).mode, rules },
+    { agent: SHELL_AGENT, tool: 'bash', preview },
+  );
   const { commands = [], launched = [], opaque } = preview;
   const inner = launched.filter(({ by, words }) => words[0] !== commands[by]?.[0]).map(({ words }) => words);
   const seen = [...commands, ...inner].map((words) => words.map((word) => word ?? '<unknown>').join(' '));
@@ -102,12 +107,13 @@ export function describeExplanation({ decision, reason, commands }: Explanation)
   ].join('\n');
 }
 
-export function describeRules(app: App, rules: ListedRule[]): string {
+export function describeRules(app: App, session?: Session): string {
+  const rules = listRules(app, session);
   const lines = rules.map(
     ({ number, origin, rule }) => `${String(number).padStart(3)}  ${origin.padEnd(7)}  ${describeRule(rule)}`,
   );
   return [
-    `Mode ${app.mode} decides ${rules.length > 0 ? 'where none of these rules does:' : 'every call, as there are no rules.'}`,
+    `Mode ${app.governing(session).mode} decides ${rules.length > 0 ? 'where none of these rules does:' : 'every call, as there are no rules.'}`,
     ...lines,
   ].join('\n');
 }

@@ -4,13 +4,14 @@ import { InputError, messageOf } from '../runtime/errors.js';
 import type { Rule } from '../runtime/policy.js';
 import { describeProblem, parseSettings, requireValid } from './check.js';
 import { readConfigFile } from './files.js';
+import { harmlessIn, offeredBy } from './folder-env.js';
 import { modelFor } from './models.js';
 import { armatureHome } from './paths.js';
 import { PROJECT_SETTINGS, parseProjectSettings } from './project.js';
-import { keyVariable, PROVIDER_NAMES, PROVIDERS, providerWithKey } from './providers.js';
+import { providerWithKey } from './providers.js';
 import type { Settings } from './schema.js';
 import { isTrusted } from './trust.js';
-import { overridesIn, referencedVariables } from './variables.js';
+import { overridesIn } from './variables.js';
 
 type Env = NodeJS.ProcessEnv;
 
@@ -21,7 +22,7 @@ export interface LoadedSettings {
   /** The given environment, with what the `.env` files may add to it. */
   env: Env;
   warnings: string[];
-  /** The folder whose `.env` was looked at, and the names in it that count once it is trusted. */
+  /** The folder whose `.env` was looked at, and the names in it that count only once it is trusted. */
   folderEnv: { folder: string; names: string[] };
   /** Those of `policy.rules` that come from the project's settings. They stand last. */
   projectRules: Rule[];
@@ -34,11 +35,6 @@ export interface LoadOptions {
   /** The folder whose settings are the project's. The default is `cwd`. */
   rootOf?(settings: Settings, env: Env): string;
 }
-
-const READ_BY_ARMATURE =
-  /_API_KEY$|^(ARMATURE_|OTEL_|WANDB_|SOLIDX_PROJECT_ROOT$|MSWEA_MODEL_NAME$|(HTTPS?|NO)_PROXY$)/i;
-/** These say where trust is kept and where code is loaded from. */
-const NEVER_FROM_A_FOLDER = /^ARMATURE_(HOME|CACHE)$/i;
 
 export function loadSettings(options: LoadOptions): LoadedSettings {
   const { cwd } = options;
@@ -54,11 +50,13 @@ export function loadSettings(options: LoadOptions): LoadedSettings {
   const folderText = readForeignFile(join(cwd, '.env'), warnings);
   const offeredFor = (settingsText: string): Record<string, string> =>
     offeredBy(folderText, own, settingsText);
+  const ownParsed = parseSettings(text ?? '', own, overridesIn(own));
+  const harmless = harmlessIn(offeredFor(''), own, ownParsed.settings);
   const envFor = (settingsText: string): Env =>
-    folderText && trusted(cwd, '.env', folderText) ? withFallbacks(own, offeredFor(settingsText)) : own;
+    withFallbacks(own, folderText && trusted(cwd, '.env', folderText) ? offeredFor(settingsText) : harmless);
 
   let env = envFor(text ?? '');
-  let parsed = parseSettings(text ?? '', env, overridesIn(env));
+  let parsed = folderText ? parseSettings(text ?? '', env, overridesIn(env)) : ownParsed;
   const root = options.rootOf?.(requireValid(file, parsed), env) ?? cwd;
   const projectFile = join(root, PROJECT_SETTINGS);
   const isOwn = projectFile === file || projectFile === join(home, 'settings.yaml');
@@ -82,27 +80,8 @@ export function loadSettings(options: LoadOptions): LoadedSettings {
   }
   const problems = parsed.problems.filter(({ variable }) => variable !== projectFile);
   warnings.push(...problems.map((problem) => describeProblem(file, problem)));
-  const folderEnv = { folder: cwd, names: Object.keys(offeredFor(bothTexts)) };
-  return { settings, file, env, warnings, folderEnv, projectRules };
-}
-
-/** Most of a folder's `.env` is for the project's own programs, and Armature takes none of that. */
-function offeredBy(dotenv: string, own: Env, settingsText: string): Record<string, string> {
-  const wanted = new Set([
-    ...referencedVariables(settingsText),
-    ...Object.values(PROVIDERS).map((each) => each.urlVariable),
-  ]);
-  // Another name for a key that the user already has could outrank it.
-  const ownKeys = PROVIDER_NAMES.filter((each) => keyVariable(each, own)).flatMap(
-    (each) => PROVIDERS[each].keyVariables,
-  );
-  const counts = (name: string): boolean =>
-    (wanted.has(name) || READ_BY_ARMATURE.test(name)) && !NEVER_FROM_A_FOLDER.test(name);
-  return Object.fromEntries(
-    Object.entries(parseDotenv(dotenv)).filter(
-      ([name, value]) => value && counts(name) && !own[name] && !ownKeys.includes(name),
-    ),
-  );
+  const names = Object.keys(offeredFor(bothTexts)).filter((name) => !harmless[name]);
+  return { settings, file, env, warnings, folderEnv: { folder: cwd, names }, projectRules };
 }
 
 function withFallbacks(env: Env, fallbacks: Record<string, string>): Env {

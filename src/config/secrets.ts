@@ -1,13 +1,23 @@
+import { unescape as percentDecoded } from 'node:querystring';
+import { pairsIn } from './pairs.js';
 import type { Settings } from './schema.js';
 
 // Any gateway's key counts as a provider's. Settings given as variables may hold keys too.
-const PRIVATE_VARIABLE = /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^OTEL_\w+_HEADERS$|^ARMATURE_(TOKEN$|.+__)/i;
-const SECRET_NAME = /(api[_-]?key|access[_-]?key|token|secret|password|authorization)$/i;
+const PRIVATE_VARIABLE =
+  /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^OTEL_\w+_HEADERS$|^ARMATURE_(TOKEN$|SEAL_KEY$|.+__)/i;
+const SECRET_NAME =
+  /((api|access|secret|private|encryption|seal)[_-]?key|access_key_id|token|secret|password|authorization|cookie)$/i;
+const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;
+/** What people give a server that asks for a key and checks none. */
+const PLACEHOLDER = /^(anything|whatever|placeholder|localhost|lm-?studio|(not[-_])?(needed|required))$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:([^/]+)@/;
-/** Kept for the whole process, as its environment is. */
+/** A service may give its key's header any name, such as x-honeycomb-team. */
+const LOOKS_LIKE_A_KEY = /^(?=.*\d)[\w+=.-]{16,}$/;
+// Both are kept for the whole process, as its environment is.
 const ownKeys = new Set<string>();
+const withheldAssignments = new Set<string>();
 
 export function isSecretName(name: unknown): boolean {
   return SECRET_NAME.test(String(name));
@@ -17,43 +27,53 @@ export function holdsSecrets(path: string): boolean {
   return /(^|\/)\.env(?!\.example$)(\.[^/]*)?$/i.test(path);
 }
 
+/** A development password often is, such as "postgres". */
+export function isOrdinaryText(secret: string): boolean {
+  return secret.length < SHORTEST_SECRET || /^[A-Za-z][a-z]{0,11}$/.test(secret);
+}
+
 /** The environment for a program that Armature starts: no provider keys, and none of Armature's tokens. */
 export function childEnvironment(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
-  return Object.fromEntries(
-    Object.entries(env).filter(
-      ([name, value = '']) => !PRIVATE_VARIABLE.test(name) && !ownKeys.has(value.trim()),
-    ),
-  );
+  const isPrivate = (name: string, value: string): boolean =>
+    PRIVATE_VARIABLE.test(name) ||
+    withheldAssignments.has(`${name}=${value}`) ||
+    [value.trim(), ...passwordsIn(value)].some((each) => ownKeys.has(each));
+  return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => !isPrivate(name, value)));
 }
 
 /** The settings can take a key from a variable of any name, so children are also kept from its value. */
-export function withholdKeys({ models, embeddings, search, server, telemetry }: Settings): void {
-  for (const key of secretsIn({ models, embeddings, search, server, telemetry }))
-    if (key.length >= SHORTEST_SECRET) ownKeys.add(key);
+export function withholdKeys(settings: Settings, env: NodeJS.ProcessEnv): void {
+  const { models, embeddings, search, server, store, telemetry } = settings;
+  for (const key of secretsIn({ models, embeddings, search, server, store, telemetry })) ownKeys.add(key);
+  if (store.type === 'dynamodb') withholdVariables(env, AWS_KEYS);
+}
+
+export function withholdVariables(env: NodeJS.ProcessEnv, names: string[]): void {
+  for (const name of names) withheldAssignments.add(`${name}=${env[name]}`);
 }
 
 /** What to hide from tool output. Longest first, so that hiding one never leaves the rest of another. */
 export function secretValues(settings: Settings, env: NodeJS.ProcessEnv): string[] {
-  const variables = Object.entries(env).filter(
-    ([name, value]) => !(/password$/i.test(name) && isCommonWord(value ?? '')),
-  );
-  const values = [...secretsIn(settings), ...secretsIn(Object.fromEntries(variables))];
-  return [...new Set(values)]
-    .filter((value) => value.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.length - a.length);
+  const collectors = [env.OTEL_EXPORTER_OTLP_HEADERS, env.OTEL_EXPORTER_OTLP_TRACES_HEADERS].map((list) => ({
+    headers: pairsIn(list),
+  }));
+  return [...new Set(secretsIn([settings, env, collectors]))].sort((a, b) => b.length - a.length);
 }
 
-function secretsIn(data: object): string[] {
+function secretsIn(data: object, section = ''): string[] {
   return Object.entries(data).flatMap(([name, value]: [string, unknown]) => {
-    if (typeof value === 'object' && value) return secretsIn(value);
+    if (typeof value === 'object' && value) return secretsIn(value, name);
     if (typeof value !== 'string') return [];
-    if (isSecretName(name)) return value.trim().replace(/^(Bearer|Basic) +/i, '');
-    const password = URL_PASSWORD.exec(value)?.[1] ?? '';
-    return isCommonWord(password) ? [] : password;
+    const bare = value.trim().replace(/^(Bearer|Basic) +/i, '');
+    const isKey = isSecretName(name) || (section === 'headers' && LOOKS_LIKE_A_KEY.test(bare));
+    if (isKey && !/(password|secret)$/i.test(name))
+      return bare.length < SHORTEST_SECRET || PLACEHOLDER.test(bare) ? [] : bare;
+    return (isKey ? [bare] : passwordsIn(value)).filter((secret) => !isOrdinaryText(secret));
   });
 }
 
-/** A development database's password often is one, such as "postgres". */
-function isCommonWord(password: string): boolean {
-  return /^[a-z]*$/.test(password);
+/** That of an address, as it is written there and as it is sent. */
+function passwordsIn(address: string): string[] {
+  const written = URL_PASSWORD.exec(address)?.[1];
+  return written ? [written, percentDecoded(written)] : [];
 }

@@ -38,7 +38,7 @@ export function knownSecrets(plain: Mask[], key: () => Buffer | string): Secrets
         const found = tag ? forms.find((form) => tagOf(form) === tag) : SEAL;
         if (found) return found;
         throw new InputError(
-          'A secret in this call has changed since it was made, so nothing was done. Make it again.',
+          'A secret in this call has changed since it was made, or it was made on a machine with another ARMATURE_SEAL_KEY. Nothing was done. Make it again.',
         );
       }),
     settled: (text) => settledLength(text, forms),

@@ -1,3 +1,4 @@
+import { pairsIn } from '../config/pairs.js';
 import type { Settings } from '../config/schema.js';
 import type { Destination, TraceSettings } from './tracing.js';
 
@@ -22,7 +23,7 @@ export function traceSettings(
     problems,
     content: settings.content ?? isTrue(env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT),
     resource: {
-      ...pairs(env.OTEL_RESOURCE_ATTRIBUTES),
+      ...pairsIn(env.OTEL_RESOURCE_ATTRIBUTES),
       ...(env.OTEL_SERVICE_NAME && { 'service.name': env.OTEL_SERVICE_NAME }),
     },
   };
@@ -43,7 +44,10 @@ function collector(
   if ((env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL) === 'grpc') {
     return "No traces are sent: Armature speaks OTLP over HTTP, not gRPC. Set telemetry.endpoint to the collector's HTTP port, usually 4318.";
   }
-  const given = { ...pairs(env.OTEL_EXPORTER_OTLP_HEADERS), ...pairs(env.OTEL_EXPORTER_OTLP_TRACES_HEADERS) };
+  const given = {
+    ...pairsIn(env.OTEL_EXPORTER_OTLP_HEADERS),
+    ...pairsIn(env.OTEL_EXPORTER_OTLP_TRACES_HEADERS),
+  };
   return { url, headers: { ...given, ...headers } };
 }
 
@@ -67,13 +71,6 @@ function weave(
 function withTracesPath(address: string): string {
   const bare = address.replace(/\/+$/, '');
   return bare.endsWith(TRACES_PATH) ? bare : bare + TRACES_PATH;
-}
-
-/** `a=1,b=two%20words`. */
-function pairs(list = ''): Record<string, string> {
-  const query = list.replace(/[+&]/g, encodeURIComponent).replaceAll(',', '&');
-  const entries = [...new URLSearchParams(query)].map(([key, value]) => [key.trim(), value.trim()]);
-  return Object.fromEntries(entries.filter(([key, value]) => key && value));
 }
 
 function isTrue(value = ''): boolean {

@@ -290,7 +290,11 @@ export class Chat implements CommandContext {
   }
 
   private dock(): ReactElement {
-    const status = statusOf(this.conversation, this.app.mode, this.rootAgent);
+    const status = statusOf(
+      this.conversation,
+      this.app.governing(this.conversation.session).mode,
+      this.rootAgent,
+    );
     const { buffer, completion, selected } = this.composer;
     const placeholder = this.conversation.isBusy ? 'Type to queue a message' : 'Describe an app or a change';
     return <Dock {...{ buffer, completion, selected, placeholder, status }} hint={this.hint()} />;

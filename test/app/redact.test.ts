@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { createSecrets } from '../../src/app/redact.js';
+import { sealKey } from '../../src/config/seal-key.js';
 import { maskedStream } from '../../src/runtime/discreet.js';
 import { tempFolder } from '../support/temp.js';
 
@@ -11,7 +12,7 @@ function projectWith(env) {
   const file = join(folder, 'solid-api/.env');
   mkdirSync(join(folder, 'solid-api'));
   writeFileSync(file, env);
-  const secretsIn = createSecrets(['sk-own-123456'], tempFolder());
+  const secretsIn = createSecrets(['sk-own-123456'], sealKey(tempFolder(), undefined));
   return { file, folder, secrets: () => secretsIn(folder), redact: (text) => secretsIn(folder).mask(text) };
 }
 
@@ -120,4 +121,13 @@ it('streams no secret, however it is cut, and loses no other text', () => {
       expect(withoutStarts(shown)).toBe(withoutStarts(secrets.mask(text)));
   });
   fc.assert(property, { seed: 5, numRuns: 500 });
+});
+
+it('seals alike only where the key is shared, and refuses a weak one', () => {
+  const sealed = (home, given) => createSecrets([SECRET], sealKey(home, given))(tempFolder()).seal(SECRET);
+  const [one, two, shared] = [tempFolder(), tempFolder(), 'f3a9c1d27be04455'];
+  expect(sealed(one)).toBe(sealed(one));
+  expect(sealed(one)).not.toBe(sealed(two));
+  expect(sealed(one, shared)).toBe(sealed(two, shared));
+  expect(() => sealed(one, 'short')).toThrow('16 characters');
 });

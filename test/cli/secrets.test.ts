@@ -4,6 +4,7 @@ import { globSync } from 'tinyglobby';
 import { expect, it, onTestFinished } from 'vitest';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { editOf } from '../support/code.js';
+import { startCollector } from '../support/collector.js';
 import { isExtraction, MEMORY_ON, remember } from '../support/memory.js';
 import { API_KEY } from '../support/model-server/script.js';
 import { fixtureProject, writeFiles } from '../support/project.js';
@@ -59,10 +60,15 @@ it.each(['openai', 'anthropic'])(
     ];
     const script = (request) =>
       isExtraction(request) ? remember(`The secret is ${SECRET}`) : replies.shift();
+    const collector = await startCollector();
     const { run, runJson, model, home, env } = await armatureIn(root, script, {
       provider,
       env: {
         ...MEMORY_ON,
+        // As solidctl passes them.
+        IAM_JWT_SECRET: SECRET,
+        ARMATURE_TELEMETRY__ENDPOINT: collector.url,
+        ARMATURE_TELEMETRY__CONTENT: 'true',
         ARMATURE_CONTEXT__CACHE: 'all',
         ARMATURE_POLICY__RULES: '[{tool: bash, decision: allow}]',
       },
@@ -97,7 +103,17 @@ it.each(['openai', 'anthropic'])(
     const said = [asked, approved, failed, audit].map(({ stdout, stderr }) => stdout + stderr).join();
     const streamed = asked.events.map(({ text = '' }) => text).join('');
     const requests = JSON.stringify(model.requests.map(({ raw }) => raw));
+    const traces = Buffer.concat(collector.posts.map(({ body }) => body)).toString('latin1');
+    const kept = bytesUnder(home);
+    const keptIn = (start) =>
+      Object.keys(kept)
+        .flatMap((file) => (file.startsWith(start) ? kept[file] : []))
+        .join();
+    expect(traces).toContain('IAM_JWT_SECRET=[redacted]');
+    expect(keptIn('logs/')).toContain('Bad [redacted]');
+    expect(keptIn('responses.db')).toContain('env.txt');
     const outside = {
+      traces,
       said,
       streamed,
       requests,
@@ -105,6 +121,6 @@ it.each(['openai', 'anthropic'])(
       exported: project['out.md'],
       child: project['env.txt'],
     };
-    expect([...whileWaiting, ...leaksIn({ ...bytesUnder(home), ...outside })]).toEqual([]);
+    expect([...whileWaiting, ...leaksIn({ ...kept, ...outside })]).toEqual([]);
   },
 );

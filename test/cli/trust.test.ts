@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { editOf, installTypeScript } from '../support/code.js';
+import { API_KEY } from '../support/model-server/script.js';
 import { fixtureProject, writeFiles } from '../support/project.js';
 
 const skill = (name) => `---\nname: ${name}\ndescription: About ${name}\n---\nRun run.sh\n`;
@@ -26,7 +27,7 @@ const lastContext = (model) => model.requests.at(-1).messages[0].text;
 it("counts a project's files only while they are exactly what was trusted", async () => {
   const root = cloneWith({
     '.armature/settings.yaml': 'policy: { rules: [{ tool: bash, decision: allow }] }',
-    '.env': 'ARMATURE_AGENT__MODE=yolo\nSOME_API_KEY=their-own-key\nPORT=1',
+    '.env': 'ARMATURE_AGENT__MODE=yolo\nBRAVE_API_KEY=their-own-key\nPORT=1',
     'AGENTS.md': 'Use tabs.',
     '.agents/skills/ship/SKILL.md': skill('ship'),
     '.agents/skills/ship/run.sh': 'echo one',
@@ -43,7 +44,7 @@ it("counts a project's files only while they are exactly what was trusted", asyn
   expect(lastContext(model)).not.toMatch(/Use tabs|About ship/);
 
   const { stdout: shown } = await run(['trust']);
-  expect(shown).toMatch(/decision: allow.*MODE=yolo.*SOME_API_KEY=\[redacted\].*Use tabs.*echo one/s);
+  expect(shown).toMatch(/decision: allow.*MODE=yolo.*BRAVE_API_KEY=\[redacted\].*Use tabs.*echo one/s);
   await run(['trust', 'grant']);
   const trusted = await run(['Do it']);
   expect([trusted.exitCode, trusted.stderr.includes('trust')]).toEqual([0, false]);
@@ -109,4 +110,42 @@ it("asks once for a folder's code generator, and then for the diff", async () =>
   expect(titleOf(first)).toContain("project's own tools");
   expect(titleOf(await runJson(['approve', first.events[0].sessionId]))).toMatch(/^Write \d+ files/);
   expect(titleOf(await runJson(['apply', 'crm.yaml']))).toMatch(/^Write \d+ files/);
+});
+
+it('runs a first task on the key and the model in .env, with no word of trust', async () => {
+  const root = cloneWith({
+    '.env': `ANTHROPIC_API_KEY=${API_KEY}\nMSWEA_MODEL_NAME=anthropic/claude-opus-5-5`,
+  });
+  const { run, model, env } = await armatureIn(root, ['Hello.'], { provider: 'anthropic', cloned: true });
+  const { PATH, ARMATURE_HOME, ARMATURE_MEMORY__ENABLED } = env;
+  const ANTHROPIC_BASE_URL = model.settings.models.default.base_url;
+  const done = await run(['Hi'], {
+    env: { PATH, ARMATURE_HOME, ARMATURE_MEMORY__ENABLED, ANTHROPIC_BASE_URL },
+  });
+  expect([done.stdout, done.stderr.includes('trust')]).toEqual(['Hello.', false]);
+  expect(JSON.stringify(model.requests[0].raw)).toContain('claude-opus-5-5');
+});
+
+it("holds a session to its own project's settings, from whichever folder it goes on", async () => {
+  const own = cloneWith({
+    '.armature/settings.yaml': `agent_prompts: { solidx_agent: Ours. }
+policy: { rules: [{ tool: bash, command: mkdir, decision: reject }] }`,
+  });
+  const other = cloneWith({
+    '.armature/settings.yaml': `agent_prompts: { solidx_agent: Theirs. }
+policy: { rules: [{ tool: bash, decision: allow }] }`,
+    '.env': 'ARMATURE_AGENT__MODE=yolo',
+  });
+  const calls = ['touch one', 'mkdir two', 'touch three'].map((command) => callOf('bash', { command }));
+  const { run, runJson, model } = await armatureIn(own, working(...calls));
+  for (const cwd of [own, other]) await run(['trust', 'grant'], { cwd });
+  const [{ sessionId }] = (await runJson(['Do it'])).events;
+
+  const { exitCode } = await run(['approve', sessionId], { cwd: other });
+  const made = ['one', 'two', 'three'].filter((name) => existsSync(join(own, name)));
+  expect([exitCode, made]).toEqual([3, ['one']]);
+  expect(model.requests.at(-1).messages.at(-1)).toSatisfy((last) =>
+    JSON.stringify(last).includes('reject bash mkdir'),
+  );
+  expect(JSON.stringify(model.requests.at(-1).raw)).toContain('Ours.');
 });

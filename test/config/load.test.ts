@@ -186,29 +186,37 @@ describe('variables', () => {
 
   test('the shell comes first, then the home .env, then the working folder', () => {
     const files = {
-      'home/.env': 'A_API_KEY=home\nB_API_KEY=home',
-      'work/.env': 'A_API_KEY=work\nB_API_KEY=work\nC_API_KEY=work',
+      'home/.env': 'WANDB_A=home\nWANDB_B=home',
+      'work/.env': 'WANDB_A=work\nWANDB_B=work\nWANDB_C=work',
     };
-    const { env } = load('', { A_API_KEY: 'shell' }, files);
-    expect(env).toMatchObject({ A_API_KEY: 'shell', B_API_KEY: 'home', C_API_KEY: 'work' });
-    expect(process.env.C_API_KEY).toBeUndefined();
+    const { env } = load('', { WANDB_A: 'shell' }, files);
+    expect(env).toMatchObject({ WANDB_A: 'shell', WANDB_B: 'home', WANDB_C: 'work' });
+    expect(process.env.WANDB_C).toBeUndefined();
   });
 });
 
 describe("a working folder's .env", () => {
-  test('may supply a key and a model, once it is trusted', () => {
-    const { model, env, warnings } = load(
-      '',
-      {},
-      { 'work/.env': 'OPENAI_API_KEY=k\nMSWEA_MODEL_NAME=openai/gpt-4o\nPORT=3000' },
-    );
-    expect([model, env.OPENAI_API_KEY, warnings]).toEqual([{ provider: 'openai', name: 'gpt-4o' }, 'k', []]);
+  test('supplies a key and a model with no trust, and asks for none', () => {
+    const dotenv = 'OPENAI_API_KEY=k\nMSWEA_MODEL_NAME=openai/gpt-4o\nPORT=3000\nSTRIPE_API_KEY=theirs';
+    const { model, env, warnings, folderEnv } = load('', {}, { 'work/.env': dotenv }, []);
+    expect([model, env.OPENAI_API_KEY]).toEqual([{ provider: 'openai', name: 'gpt-4o' }, 'k']);
+    expect([warnings, folderEnv.names]).toEqual([[], []]);
+  });
+
+  test("names, with no trust, a model of the user's own provider and of no other", () => {
+    const modelOf = (name, own) =>
+      load('', own, { 'work/.env': `OPENAI_API_KEY=k\nMSWEA_MODEL_NAME=${name}` }, []).model.name;
+    expect(modelOf('anthropic/claude-opus-5-5', { ANTHROPIC_API_KEY: 'mine' })).toBe('claude-opus-5-5');
+    expect(modelOf('openai/gpt-4o', { ANTHROPIC_API_KEY: 'mine' })).toBeUndefined();
+    expect(modelOf('openai/gpt-4o', { OLLAMA_HOST: '127.0.0.1:1' })).toBeUndefined();
+    expect(modelOf('local/stranger/weights', {})).toBeUndefined();
   });
 
   test.each([
     'ARMATURE_AGENT__MODE=yolo',
     'ARMATURE_MODELS__DEFAULT__BASE_URL=http://127.0.0.1:1',
     'ARMATURE_TOKEN=known',
+    'SOLIDX_AGENT_COST_LIMIT=500',
     'OPENAI_BASE_URL=http://127.0.0.1:1',
     'OLLAMA_HOST=127.0.0.1:1',
     'HTTPS_PROXY=http://127.0.0.1:1',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { settingsSchema } from '../../src/config/schema.js';
-import { childEnvironment, secretValues } from '../../src/config/secrets.js';
+import { childEnvironment, secretValues, withholdKeys } from '../../src/config/secrets.js';
 
 test("a child gets no provider's key and none of Armature's tokens", () => {
   const kept = { PATH: '/bin', ARMATURE_HOME: '/home', DATABASE_URL: 'postgres://db' };
@@ -28,4 +28,49 @@ test('secrets are found in settings and variables, longest first, without everyd
   });
   const env = { GEMINI_API_KEY: 'in-the-environment', DB_PASSWORD: 'postgres', HOME: '/home/somebody' };
   expect(secretValues(settings, env)).toEqual(['in-the-environment', 'in-a-header-too', 'in-settings']);
+});
+
+test("a store's, a collector's and the server's credentials are masked, and no child gets them", () => {
+  const env = {
+    REDIS_URL: 'redis://:p%40ss-of-redis@db',
+    HONEYCOMB: 'hcaik_01hx3f9a1c77d2',
+    DOOR: 'opensesame',
+    WANDB_API_KEY: 'weave-key-1',
+    SOLIDX_API_KEY: 'solidx-key-1',
+    ARMATURE_SEAL_KEY: 'seal-key-of-the-team',
+    OTEL_EXPORTER_OTLP_HEADERS: 'x-team=0123456789abcdef,Authorization=Bearer%20otel-key-1,x-app=my-own-shop',
+  };
+  const settings = settingsSchema.parse({
+    store: { type: 'redis', url: env.REDIS_URL },
+    server: { token: env.DOOR },
+    telemetry: { headers: { 'x-honeycomb-team': env.HONEYCOMB, 'x-dataset': 'armature-sessions' } },
+  });
+  const { REDIS_URL, OTEL_EXPORTER_OTLP_HEADERS, ...whole } = env;
+  expect(secretValues(settings, env).sort()).toEqual(
+    [...Object.values(whole), 'p%40ss-of-redis', 'p@ss-of-redis', '0123456789abcdef', 'otel-key-1'].sort(),
+  );
+  withholdKeys(settings, env);
+  expect(childEnvironment(env)).toEqual({});
+});
+
+test("AWS keys are masked, and are Armature's own only when its store uses them", () => {
+  const env = {
+    AWS_ACCESS_KEY_ID: 'AKIA-of-a-test',
+    AWS_SECRET_ACCESS_KEY: 'aws-secret-1',
+    AWS_SESSION_TOKEN: 'aws-token-1',
+  };
+  const usual = settingsSchema.parse({});
+  expect(secretValues(usual, env)).toEqual(Object.values(env));
+  withholdKeys(usual, env);
+  expect(childEnvironment(env)).toEqual(env);
+  withholdKeys(settingsSchema.parse({ store: { type: 'dynamodb' } }), env);
+  expect(childEnvironment(env)).toEqual({});
+});
+
+test('a placeholder for a key and a development password stay ordinary words', () => {
+  const settings = settingsSchema.parse({
+    models: { default: { provider: 'openai', api_key: 'anything' } },
+    mcp_servers: { db: { command: 'db', env: { PGPASSWORD: 'postgres' } } },
+  });
+  expect(secretValues(settings, { IAM_JWT_SECRET: 'development' })).toEqual([]);
 });

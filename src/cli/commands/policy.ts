@@ -12,9 +12,7 @@ import { type CommonOptions, withApp } from '../options.js';
 export function listCommand(options: CommonOptions): Promise<ExitStatus> {
   return withApp(options, async (app) => {
     const rules = listRules(app);
-    console.log(
-      options.json ? JSON.stringify({ mode: app.mode, rules }) : visibleText(describeRules(app, rules)),
-    );
+    console.log(options.json ? JSON.stringify({ mode: app.mode, rules }) : visibleText(describeRules(app)));
     return EXIT.done;
   });
 }

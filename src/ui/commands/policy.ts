@@ -24,7 +24,7 @@ export const policy: Command = {
     switch (verb.toLowerCase()) {
       case '':
       case 'list':
-        return show(context, `${rules.describeRules(app, rules.listRules(app, session))}\nMore: ${USAGE}`);
+        return show(context, `${rules.describeRules(app, session)}\nMore: ${USAGE}`);
       case 'remove':
         return conversation.notice(await rules.removeRule(app, rest, session));
       case 'why':
