@@ -1,4 +1,6 @@
+import { armatureHome } from '../config/paths.js';
 import type { Settings } from '../config/schema.js';
+import { sealKey } from '../config/seal-key.js';
 import { secretValues } from '../config/secrets.js';
 import type { Agent as RuntimeAgent } from '../runtime/agent.js';
 import { cachedModel } from '../runtime/context/cached-model.js';
@@ -16,7 +18,7 @@ const MODES = ['confirm', 'human', 'yolo'];
 const REMEDIES = { modelCalls: 'Raise limits.modelCalls.', cost: 'Raise limits.cost.' };
 const DECISIONS = ['allow', 'interrupt', 'reject'];
 
-/** What the app makes from settings, made from code. It reads no file. */
+/** What the app makes from settings, made from code. It reads no settings file. */
 export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options: RunnerOptions): Runtime {
   const { store, mode = 'confirm', rules = [], limits = {}, secrets = [], env = process.env } = options ?? {};
   if (!store) throw new InputError("A runner needs a store, as in { store: sqliteStore('runs.db') }.");
@@ -35,8 +37,7 @@ export function runtimeFor<Input>(target: Agent | Graph<unknown, Input>, options
   const hidden = secrets
     ? [...secrets.filter(Boolean), ...secretValues(settings as unknown as Settings, env)]
     : [];
-  // A run may be resumed on any machine, so no key of this one can go into a reference to a secret.
-  const known = knownSecrets(masksOf({}, hidden), () => '');
+  const known = knownSecrets(masksOf({}, hidden), sealKey(armatureHome(), env.ARMATURE_SEAL_KEY));
   const redact = known.mask;
   const models = new Map<string, Model>();
   const open = async (model: Agent['model']): Promise<Model> => {

@@ -1,7 +1,12 @@
+import { isOrdinaryText } from '../config/secrets.js';
 import type { Mask } from '../runtime/known-secrets.js';
 import { REDACTED } from '../runtime/text.js';
 
 const SECRET_NAME = /PASSWORD|PASSWD|SECRET|PEPPER|(^|_)(TOKEN|KEY|PASS)$/i;
+/** SolidX has many settings about passwords, such as IAM_PASSWORD_LESS_REGISTRATION and PASSWORD_REGEX. */
+const ABOUT_A_SECRET =
+  /_(WHAT|ON|PAGE_URL|PATH|FILE|NAME|TYPE|TTL|EXPIRY|LENGTH|REGEX|MESSAGE|DESC|TEMPLATE)$|(PUBLIC|PUBLISHABLE|CACHE|STORAGE|PRIMARY|PARTITION|SORT|ROUTING)_KEY$/i;
+const SWITCH = /^(true|false|yes|no|on|off)$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:(.+)@/;
 
 /** The text without the secrets among a project's `.env` values, or any of `others`. */
@@ -15,7 +20,10 @@ export function withoutSecrets(
 
 /** Longest first, so that a secret holding another is masked whole. */
 export function masksOf(env: Record<string, string>, others: readonly string[] = []): Mask[] {
-  return [...others.map(anywhere), ...Object.entries(env).flatMap(masksFor)].sort(
+  const entries = Object.entries(env);
+  // A development database's password is often the name of its user, and so of the project.
+  const names = entries.flatMap(([name, value]) => (/_(USER|USERNAME|NAME|HOST)$/i.test(name) ? value : []));
+  return [...others.map(anywhere), ...entries.flatMap((entry) => masksFor(entry, names))].sort(
     ([a], [b]) => b.length - a.length,
   );
 }
@@ -24,15 +32,12 @@ function anywhere(secret: string): Mask {
   return [secret, REDACTED];
 }
 
-function masksFor([name, value]: [string, string]): Mask[] {
-  const secret = URL_PASSWORD.exec(value)?.[1] ?? (SECRET_NAME.test(name) ? value : '');
+function masksFor([name, value]: [string, string], names: string[]): Mask[] {
+  const isSecret = SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !SWITCH.test(value);
+  const secret = URL_PASSWORD.exec(value)?.[1] ?? (isSecret ? value : '');
   if (secret === '') return [];
-  if (!couldBeOrdinaryText(secret)) return [anywhere(secret)];
+  if (!isOrdinaryText(secret) && !names.includes(secret)) return [anywhere(secret)];
   // A password such as "postgres" is masked only where it is given away as one.
   const framed = (start: string, end: string): Mask => [start + secret + end, start + REDACTED + end];
   return [...['', '"', "'"].map((quote) => framed(`${name}=${quote}`, quote)), framed(':', '@')];
-}
-
-function couldBeOrdinaryText(secret: string): boolean {
-  return secret.length < 8 || /^[a-z]{1,12}$/i.test(secret);
 }

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -173,4 +174,16 @@ test('a chain hands on results, side by side too, and keeps a result from posing
   );
   expect(result.state.results.step).toBe('## WRITER\n\nDRAFT\n\n## COUNT\n\n28 CHARACTERS');
   expect(result.text).toBe('## count 2\n\n41 characters\n\n## writer 2\n\nDraft');
+});
+
+test('a stored reference to a secret turns on a key that the store does not hold', async () => {
+  const referenceWith = async (ARMATURE_SEAL_KEY) => {
+    const { teller } = bank({ args: { amount: 1, note: 'weak-token' } });
+    const runner = runnerOf(teller, { env: { BANK_TOKEN: 'weak-token', ARMATURE_SEAL_KEY } });
+    const events = await runner.history((await runner.run('Pay')).id);
+    return /\[redacted:(\w{16})\]/.exec(JSON.stringify(events))[1];
+  };
+  const unkeyed = createHmac('sha256', '').update('weak-token').digest('hex').slice(0, 16);
+  const references = [unkeyed, await referenceWith(undefined), await referenceWith('the-key-of-the-team')];
+  expect(new Set(references).size).toBe(3);
 });

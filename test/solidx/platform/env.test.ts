@@ -44,6 +44,21 @@ describe("the project's .env", () => {
     expect(() => apiPort({ PORT: 'http' })).toThrow('PORT in solid-api/.env is "http"');
   });
 
+  it('takes no setting about a secret, and no name, for a secret', () => {
+    const env = {
+      IAM_PASSWORD_LESS_REGISTRATION: 'false',
+      IAM_PASSWORD_LESS_REGISTRATION_VALIDATE_WHAT: 'transactional',
+      IAM_FRONTEND_APP_FORGOT_PASSWORD_PAGE_URL: 'http://localhost:3001/reset',
+      VITE_STORAGE_KEY: 'auth_token',
+      DEFAULT_DATABASE_NAME: 'school_fees',
+      DEFAULT_DATABASE_PASSWORD: 'school_fees',
+    };
+    const text = Object.entries(env)
+      .map((entry) => entry.join('='))
+      .join('\n');
+    expect(withoutSecrets(text, env)).toBe(text.replace('PASSWORD=school_fees', 'PASSWORD=[redacted]'));
+  });
+
   it('hides its secrets in output', () => {
     const env = { SOLID_ADMIN_PASSWORD: 'c0ffee-c0ffee', IAM_JWT_TOKEN_ISSUER: 'solid-api' };
     expect(withoutSecrets('solid-api: c0ffee-c0ffee', env)).toBe('solid-api: [redacted]');
