@@ -27,6 +27,21 @@ const INK = /node_modules.(ink|widest-line)\b/;
 const MARKED_TERMINAL = /node_modules.marked-terminal\b/;
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
+
+// For browsers, and built beside the rest.
+const studio = build({
+  absWorkingDir: root,
+  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((file) => `src/studio/${file}`),
+  outdir: 'dist/studio',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  minify: true,
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  plugins: [substitute('node:util', /./, "export { default as stripVTControlCharacters } from 'strip-ansi'")],
+  logLevel: 'warning',
+});
+
 await build({
   absWorkingDir: root,
   entryPoints: [
@@ -81,6 +96,7 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(join(root, 'dist/cli.js'), 0o755);
+await studio;
 
 // Built apart, without the banner: loading node:module would cost Deno 60 ms before Python's thread could start.
 await build({ absWorkingDir: root, entryPoints: [SUPERVISOR], outdir: 'dist', bundle: true, format: 'esm' });

@@ -1,16 +1,15 @@
 // Writes the pictures in docs/images: the built program in a pty, with a scripted model that builds a CRM.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadSources, root } from '../bench/support/sources.js';
 import { screenSvg } from './screen-svg.js';
 
-const { CRM_REQUEST, crmScript, startChat, startModelServer, writeFiles } = await loadSources(
+const { CRM_REQUEST, crmScript, startChat, startModelServer, writeProject } = await loadSources(
   ['crm', 'terminal', 'model-server/index', 'project'].map((name) => `test/support/${name}`),
 );
 
-const BUILDER = 'node_modules/@solidxai/code-builder';
 const fields = [
   { name: 'name', type: 'shortText', required: true },
   { name: 'email', type: 'email' },
@@ -28,12 +27,7 @@ Run \`/up\` to build and start it.`;
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'armature-capture-')));
 const cwd = join(home, 'acme');
-writeFiles(cwd, {
-  'solid-api/package.json': JSON.stringify({ dependencies: { '@solidxai/core': '0.1.10' } }),
-  'solid-ui/package.json': '{}',
-});
-mkdirSync(dirname(join(cwd, 'solid-api', BUILDER)), { recursive: true });
-symlinkSync(join(root, BUILDER), join(cwd, 'solid-api', BUILDER));
+writeProject(cwd, { builder: true });
 
 const model = await startModelServer('anthropic', crmScript(BLUEPRINT).with(-1, ANSWER));
 const env = {

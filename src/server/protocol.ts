@@ -1,14 +1,7 @@
-// What the server and its clients say to each other. A browser imports this file, so it imports only zod.
+// What the server and its clients say to each other. A browser imports its types.
 import * as z from 'zod';
 
-/** Offered as a WebSocket subprotocol by a client that shows approvals itself. */
-export const PROTOCOL = 'armature.v1';
-
-/** The subprotocols with which a browser logs in, as it can set no other header. */
-export function socketProtocols(secret: string): string[] {
-  const base64 = btoa(String.fromCharCode(...new TextEncoder().encode(secret)));
-  return [PROTOCOL, `bearer.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`];
-}
+export { PROTOCOL, socketProtocols } from './subprotocols.js';
 
 const text = z.string();
 const int = z.int();

@@ -8,6 +8,7 @@ import { sessionRoutes } from './rest/sessions.js';
 import { turnRoutes } from './rest/turns.js';
 import type { Services } from './services.js';
 import { socketRoute } from './socket/route.js';
+import { studioRoutes } from './studio.js';
 
 declare module 'hono' {
   interface ContextVariableMap {
@@ -21,6 +22,7 @@ export function createRoutes(services: Services, host: string): Hono {
   const { app, callers, onFault } = services;
   const web = guardedApp({ ...app.settings.server, host }, onFault);
   web.get('/health', (c) => c.json({ status: 'ok', service: 'solidx-ai-agent', version: manifest.version }));
+  web.route('/', studioRoutes());
   web.all('/mcp', services.mcp.handle);
   web.get('/ws/agent', socketRoute(services));
   // solidx-agent's chat page asks this in order to log in. The guard has let only an allowed page's origin through.

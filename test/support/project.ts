@@ -9,8 +9,11 @@ import { metadataPath, type Project, projectAt } from '../../src/solidx/project.
 import { tempFolder } from './temp.js';
 
 /** An empty SolidX project that is removed when the test ends. With `builder`, it has the real code generator. */
-export function fixtureProject({ core = '0.1.10', builder = false } = {}): Project {
-  const root = tempFolder();
+export function fixtureProject(options = {}): Project {
+  return writeProject(tempFolder(), options);
+}
+
+export function writeProject(root: string, { core = '0.1.10', builder = false } = {}): Project {
   writeFiles(root, {
     'solid-api/package.json': JSON.stringify({ dependencies: { '@solidxai/core': core } }),
     'solid-ui/package.json': '{}',

@@ -1,6 +1,7 @@
 import { plainText } from '../../runtime/text.js';
 import { startServer } from '../../server/server.js';
 import { stopSignal } from '../../server/stop-signal.js';
+import { studioAddress } from '../../server/studio.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { type CommonOptions, withApp } from '../options.js';
 
@@ -28,6 +29,7 @@ export function serveCommand(options: CommonOptions & ServeOptions): Promise<Exi
     const token = server.token.madeUp ? server.token.value : undefined;
     const lines = [
       `Serving ${plainText(app.folder)} at ${url}`,
+      `  Studio     ${studioAddress(url, token)}`,
       `  WebSocket  ${url.replace('http', 'ws')}/ws/agent`,
       `  REST       ${url}/api/agent/run`,
       `  MCP        ${url}/mcp`,
