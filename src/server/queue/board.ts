@@ -15,6 +15,8 @@ interface Channels {
   server: JobNews;
   /** An answer or a cancel, for whichever server holds its session. */
   relay: Job;
+  /** The id of a deleted session, for every server. */
+  erased: string;
 }
 
 /** What the servers of one project tell each other through Redis, besides the jobs themselves. */
@@ -114,6 +116,7 @@ export class Board {
   async erase(sessionId: string): Promise<void> {
     await this.ask((redis) => redis.del(this.key('open', sessionId)));
     this.tell('session', sessionId, { erased: true });
+    this.tell('erased', '', sessionId);
   }
 
   disconnect(): void {

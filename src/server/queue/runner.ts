@@ -54,6 +54,8 @@ export class QueueRunner implements Runner {
     const runner = new QueueRunner(app, await connect(redisUrlOf(store), store), onStored);
     await Promise.all([
       runner.board.addRoot(app.folder),
+      // Deleting it again empties this host's response cache, which may quote it.
+      runner.board.listen('erased', '', (id) => app.store.delete(id).catch(() => {})),
       runner.producer.ready(),
       runner.consumer.ready(),
     ]).catch(async (error) => {

@@ -81,6 +81,19 @@ describe('any server', SLOW, () => {
     expect(await redis.keys(`*${session_id}*`)).toEqual([]);
   });
 
+  test("empties the others' response caches when it deletes a session", async () => {
+    const { add } = await cluster(() => 'Fine.', { env: { ARMATURE_CONTEXT__CACHE: 'all' } });
+    const cacher = await add();
+    const greet = async () => (await cacher.api('POST', '/run', { task: 'Hi' })).body.session_id;
+    const [session_id] = [await greet(), await greet()];
+    expect(cacher.model.requests).toHaveLength(1);
+    const other = await add();
+    await other.api('DELETE', `/sessions/${session_id}`);
+    await other.stop();
+    await greet();
+    expect(cacher.model.requests).toHaveLength(2);
+  });
+
   test('shares the work, and writes each row to the database once', async () => {
     const postgres = await corePostgres();
     onTestFinished(() => postgres.close());
