@@ -23,6 +23,7 @@ interface Channels {
 export class Board {
   private readonly subscriber;
   private readonly listeners = new Map<string, (news: never) => void>();
+  private readonly outbox: string[][] = [];
 
   constructor(
     private readonly connection: Connection,
@@ -65,8 +66,9 @@ export class Board {
 
   /** Nothing waits for it: whoever misses a broadcast finds what matters in the store. */
   tell<Kind extends keyof Channels>(kind: Kind, id: string, news: Channels[Kind]): void {
-    const { redis } = this.connection;
-    if (redis.status === 'ready') redis.publish(this.key(kind, id), JSON.stringify(news)).catch(() => {});
+    // The tokens of all sessions that arrive together leave in one write.
+    if (this.outbox.push(['publish', this.key(kind, id), JSON.stringify(news)]) > 1) return;
+    setImmediate(() => this.flush());
   }
 
   /** A job may act only from now until it is closed, however often it is delivered. */
@@ -84,6 +86,7 @@ export class Board {
 
   /** In one step, so that a client who hears that the turn is over finds the session free. */
   async close({ id, session, from }: Job, reply: Reply, last: SessionNews): Promise<void> {
+    this.flush();
     await this.ask((redis) =>
       redis
         .multi()
@@ -121,6 +124,16 @@ export class Board {
 
   disconnect(): void {
     this.subscriber.disconnect();
+  }
+
+  private flush(): void {
+    const { redis } = this.connection;
+    const commands = this.outbox.splice(0);
+    if (commands.length === 0 || redis.status !== 'ready') return;
+    redis
+      .pipeline(commands)
+      .exec()
+      .catch(() => {});
   }
 
   private key(...parts: string[]): string {
