@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { StoreSettings } from '../config/sections/store.js';
 import type { JournalStore } from '../runtime/store.js';
 import type { DynamoOptions } from './dynamo-options.js';
-import type { RedisOptions } from './redis.js';
+import type { RedisOptions } from './redis-options.js';
 
 export type { DynamoOptions, RedisOptions };
 

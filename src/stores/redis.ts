@@ -7,6 +7,7 @@ import {
   type SessionSummary,
 } from '../runtime/store.js';
 import { Leases, millisecondsOf, type RemoteOptions } from './leases.js';
+import type { RedisOptions } from './redis-options.js';
 import { BUSY, DONE, SCRIPTS, type ScriptName, SESSION_KEYS } from './redis-scripts.js';
 import {
   decodeEvent,
@@ -17,11 +18,6 @@ import {
   outOfSequence,
   storeFailure,
 } from './shared.js';
-
-export interface RedisOptions extends RemoteOptions {
-  /** Starts every key. */
-  prefix?: string | undefined;
-}
 
 export const DEFAULT_PREFIX = 'armature';
 const FORMAT_VERSION = 1;
