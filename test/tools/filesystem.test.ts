@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { editOf, filesystemIn } from '../support/code.js';
 import { tempFolder } from '../support/temp.js';
 
-function project(files = {}) {
+function project(files = {}, options = {}) {
   const outside = tempFolder();
   const root = join(outside, 'app');
   for (const [path, content] of Object.entries({
@@ -18,7 +18,7 @@ function project(files = {}) {
   return {
     root,
     outside,
-    ...filesystemIn(root),
+    ...filesystemIn(root, options),
     read: (path) => readFileSync(join(root, path), 'utf8'),
   };
 }
@@ -46,6 +46,23 @@ it('searches names and lines as plain text, past packages, binaries and secrets'
     'solid-api/.env': 'KEY=find(me)',
   });
   expect(await use({ action: 'search', find: 'FIND(me' })).toBe('src/a.ts:2: find(Me)\nsrc/find(me).md');
+});
+
+it('leaves out of a search the files that a rule guards', async () => {
+  const rules = [
+    { tool: 'filesystem_tool', path: 'payroll', decision: 'reject' },
+    { tool: '*', path: 'contracts', decision: 'interrupt' },
+  ];
+  const { use } = project({ 'payroll/a.csv': 'Ada', 'contracts/a.md': 'Ada', 'team.md': 'Ada' }, { rules });
+  expect(await use({ action: 'search', find: 'ada' })).toBe('team.md:1: Ada');
+  expect(await use({ action: 'search', find: 'ada', path: 'contracts' })).toBe('contracts/a.md:1: Ada');
+});
+
+it('cuts no excerpt through a secret', async () => {
+  const secret = 'k3y'.repeat(60);
+  const redact = (text) => text.replaceAll(secret, '[redacted]');
+  const { use } = project({ 'compose.yaml': `token: ${secret}` }, { redact });
+  expect(await use({ action: 'search', find: 'token' })).toBe('compose.yaml:1: token: [redacted]');
 });
 
 it('previews a write as a diff, and writes only when executed', async () => {

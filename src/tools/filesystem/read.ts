@@ -57,17 +57,26 @@ export function pageOf(path: string, text: string, fromLine = 1): string {
     : `${page}\n[Lines ${fromLine} to ${end} of ${lines.length}. Go on with line: ${end + 1}.]`;
 }
 
+export interface SearchOptions {
+  signal: AbortSignal;
+  /** Applied before a line is cut, since an excerpt of a secret could not be recognised. */
+  mask(text: string): string;
+  mayRead(path: string): boolean;
+}
+
 /** Finds plain text, in any letter case, in the names and lines of the files under `target`. */
-export async function search(target: Located, text: string, signal: AbortSignal): Promise<string> {
+export async function search(target: Located, text: string, options: SearchOptions): Promise<string> {
+  const { signal, mask, mayRead } = options;
   const wanted = text.toLowerCase();
   const matches: string[] = [];
   for await (const file of filesUnder(target)) {
     signal.throwIfAborted();
+    if (!mayRead(file.path)) continue;
     if (file.path.toLowerCase().includes(wanted)) matches.push(file.path);
-    // An excerpt of a secret could not be recognised and masked.
     if (holdsSecrets(file.path) || (await stat(file.absolute)).size > FILE_LIMIT) continue;
     const bytes = await readFile(file.absolute);
-    const lines = isText(bytes) ? bytes.toString().split('\n') : [];
+    const content = isText(bytes) ? bytes.toString() : '';
+    const lines = content.toLowerCase().includes(wanted) ? mask(content).split('\n') : [];
     for (const [index, line] of lines.entries()) {
       const column = line.toLowerCase().indexOf(wanted);
       if (column < 0) continue;

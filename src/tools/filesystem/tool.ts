@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { digestOf, grantTrust, isTrusted } from '../../config/trust.js';
+import { judge } from '../../runtime/clearance.js';
 import { InputError } from '../../runtime/errors.js';
+import type { Decision } from '../../runtime/policy.js';
+import { secretsOf } from '../../runtime/secrets.js';
 import { defineTool, type Prepared, type ToolContext } from '../../runtime/tool.js';
 import { isGuidance } from '../skills/files.js';
 import { consentToProjectCode, untrustedCode } from '../solidx/consent.js';
@@ -61,7 +64,14 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
   async execute(job, context) {
     const project = projectFor(context.folder);
     if (job.action === 'read') return read(project.root, job.path, job.line, context);
-    if (job.action === 'search') return search(locate(project.root, job.path), job.find, context.signal);
+    if (job.action === 'search') {
+      const options = {
+        signal: context.signal,
+        mask: secretsOf(context.turn).mask,
+        mayRead: readableUnder(job.path, context),
+      };
+      return search(locate(project.root, job.path), job.find, options);
+    }
     if (job.action === 'discard') {
       await saveDraft(context, await loadDraft(context), NO_DRAFT);
       return 'The draft is gone. None of it was written.';
@@ -72,6 +82,14 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
     return [`Saved ${job.files.map(({ path }) => path).join(', ')}.`, ...job.notes].join('\n');
   },
 });
+
+/** A search is judged by its folder, so a file in it that the policy guards more closely is left out. */
+function readableUnder(folder: string, { turn, call }: ToolContext): (path: string) => boolean {
+  const decisionOn = (path: string): Decision =>
+    judge(turn, call, { title: '', risk: 'read', paths: [path] }).decision;
+  const cleared = ['allow', decisionOn(folder)];
+  return (path) => cleared.includes(decisionOn(path));
+}
 
 /** A person has read this diff. That covers the whole file only if it is new, or the rest was trusted already. */
 function keepTrust(root: string, files: Change['files']): void {
