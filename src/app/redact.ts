@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
-import { holdsSecrets, withholdVariables } from '../config/secrets.js';
+import { holdsSecrets, passwordsIn, withholdVariables } from '../config/secrets.js';
 import { knownSecrets, type Mask } from '../runtime/known-secrets.js';
 import type { Secrets } from '../runtime/secrets.js';
 import { masksOf } from '../solidx/secrets.js';
@@ -29,9 +29,16 @@ export function createSecrets(
 
 /** solidctl starts Armature with all of `solid-api/.env` in its environment, and a DATABASE_URL made from that. */
 export function withholdProjectSecrets(folder: string, env: NodeJS.ProcessEnv): void {
-  const masks = masksInFile(join(folder, 'solid-api/.env'));
-  const holdsOne = (name: string): boolean => masks.some(([find]) => `${name}=${env[name]}`.includes(find));
-  withholdVariables(env, Object.keys(env).filter(holdsOne));
+  const finds = new Set(masksInFile(join(folder, 'solid-api/.env')).map(([find]) => find));
+  // Whole values only: PATH may well hold a word that is also a password.
+  const isSecret = (name: string, value = ''): boolean =>
+    [value, `${name}=${value}`, ...passwordsIn(value).flatMap((each) => [each, `:${each}@`])].some((each) =>
+      finds.has(each),
+    );
+  withholdVariables(
+    env,
+    Object.keys(env).filter((name) => isSecret(name, env[name])),
+  );
 }
 
 function envFilesIn(folder: string): string[] {

@@ -7,6 +7,7 @@ import { PROJECT_SETTINGS, PROJECT_WORKFLOWS, parseProjectSettings } from '../co
 import { isSecretName } from '../config/secrets.js';
 import { digestAt, digestOf, grantTrust, INSTALLED_CODE, revokeTrust, trustedIn } from '../config/trust.js';
 import { InputError } from '../runtime/errors.js';
+import type { Session } from '../runtime/session.js';
 import { counted, REDACTED } from '../runtime/text.js';
 import { projectAt } from '../solidx/project.js';
 import { filesUnder, instructionFiles, skillFiles } from '../tools/skills/files.js';
@@ -35,8 +36,8 @@ export interface Trustable {
   digest: string;
 }
 
-export function trustables(app: App, root: string): Trustable[] {
-  const { env, folderEnv, file } = app.loaded;
+export function trustables(app: App, session?: Session): Trustable[] {
+  const { env, folderEnv, file, root } = app.governing(session);
   const at = (kind: Trustable['kind'], folder: string, paths: string[]): Trustable[] => {
     const known = paths.length > 0 ? trustedIn(folder, env) : {};
     return paths.flatMap((path) => {
@@ -65,8 +66,8 @@ export function notTrusted(items: Trustable[]): Trustable[] {
 }
 
 /** One line about what is being ignored, if anything is. Installed tools ask for themselves, when they are needed. */
-export function untrustedNotice(app: App, root: string, command: string): string | undefined {
-  const ignored = notTrusted(trustables(app, root)).filter(({ kind }) => kind !== 'code');
+export function untrustedNotice(app: App, command: string, session?: Session): string | undefined {
+  const ignored = notTrusted(trustables(app, session)).filter(({ kind }) => kind !== 'code');
   if (ignored.length === 0) return undefined;
   const names = ignored
     .slice(0, NAMED_IN_A_LINE)
@@ -81,14 +82,17 @@ export function headingOf({ name, status, kind }: Trustable): string {
 }
 
 /** What the user reads before trusting it, without its secrets. */
-export function contentOf(app: App, item: Trustable): string {
+export function contentOf(app: App, item: Trustable, session?: Session): string {
   if (item.kind === 'code') return installedCode(item.root).join('\n');
   const bytes = bytesOf(item);
   if (!isUtf8(bytes)) return `[${counted(bytes.length, 'byte')} that are not text]`;
   let text = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
   if (item.kind === 'variables') {
     const values = parseDotenv(text);
-    text = app.loaded.folderEnv.names.map((name) => `${name}=${values[name]}`).join('\n');
+    text = app
+      .governing(session)
+      .folderEnv.names.map((name) => `${name}=${values[name]}`)
+      .join('\n');
   }
   if (item.kind === 'variables' || item.kind === 'settings') {
     text = text.replace(ASSIGNMENT, (whole, name, between) =>
@@ -114,8 +118,9 @@ export function trust(app: App, items: Trustable[]): void {
   app.reloadSettings();
 }
 
-export function distrust(app: App, root: string): void {
-  for (const folder of [root, app.loaded.folderEnv.folder]) revokeTrust(folder, app.loaded.env);
+export function distrust(app: App, session?: Session): void {
+  const { root, folderEnv, env } = app.governing(session);
+  for (const folder of [root, folderEnv.folder]) revokeTrust(folder, env);
   app.reloadSettings();
 }
 

@@ -73,7 +73,7 @@ function secretsIn(data: object, section = ''): string[] {
 }
 
 /** That of an address, as it is written there and as it is sent. */
-function passwordsIn(address: string): string[] {
+export function passwordsIn(address: string): string[] {
   const written = URL_PASSWORD.exec(address)?.[1];
   return written ? [written, percentDecoded(written)] : [];
 }

@@ -2,8 +2,9 @@ import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { createSecrets } from '../../src/app/redact.js';
+import { createSecrets, withholdProjectSecrets } from '../../src/app/redact.js';
 import { sealKey } from '../../src/config/seal-key.js';
+import { childEnvironment } from '../../src/config/secrets.js';
 import { maskedStream } from '../../src/runtime/discreet.js';
 import { tempFolder } from '../support/temp.js';
 
@@ -130,4 +131,16 @@ it('seals alike only where the key is shared, and refuses a weak one', () => {
   expect(sealed(one)).not.toBe(sealed(two));
   expect(sealed(one, shared)).toBe(sealed(two, shared));
   expect(() => sealed(one, 'short')).toThrow('16 characters');
+});
+
+it("keeps from children the project's secrets that solidctl passes on, and nothing else", () => {
+  const { folder } = projectWith('DB_USER=postgres\nDB_PASSWORD=postgres\nIAM_JWT_SECRET=my-shop-2027\n');
+  const kept = { DB_USER: 'postgres', PATH: '/srv/my-shop-2027/bin' };
+  const secrets = {
+    DB_PASSWORD: 'postgres',
+    IAM_JWT_SECRET: 'my-shop-2027',
+    DATABASE_URL: 'postgresql://postgres:postgres@db/app',
+  };
+  withholdProjectSecrets(folder, { ...kept, ...secrets });
+  expect(childEnvironment({ ...kept, ...secrets })).toEqual(kept);
 });

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
-import { callOf, planFor } from '../support/cli.js';
+import { expect, it, onTestFinished } from 'vitest';
+import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { fixtureProject, writeFiles } from '../support/project.js';
+import { tempFolder } from '../support/temp.js';
+import { startChat } from '../support/terminal.js';
 import { chatWith } from './support.js';
 
 it('trusts what it has shown, then lists, explains and removes rules of every origin', async () => {
@@ -38,4 +40,24 @@ it('trusts what it has shown, then lists, explains and removes rules of every or
   expect(readFileSync(join(root, settings), 'utf8')).not.toContain('reject');
   await chat.send('/trust');
   await chat.waitFor('Trusted: .armature/settings.yaml');
+});
+
+it("shows a session's own project's mode, rules and trust when it is resumed from another folder", async () => {
+  const { root } = fixtureProject();
+  writeFiles(root, {
+    '.armature/settings.yaml': 'policy: { rules: [{ tool: bash, command: rm, decision: reject }] }',
+    '.env': 'ARMATURE_AGENT__MODE=human',
+  });
+  const { run, runJson, env } = await armatureIn(root, ['Hello.']);
+  await run(['trust', 'grant']);
+  const [{ sessionId }] = (await runJson(['Hi'])).events;
+  const chat = startChat({ cwd: tempFolder(), env, args: ['--resume', sessionId], rows: 50 });
+  onTestFinished(() => chat.close());
+  await chat.ready();
+  await chat.send('/policy');
+  await chat.waitFor(/Mode human.*project +reject bash rm/s);
+  await chat.send('/mode');
+  await chat.waitFor('before every call (now)');
+  await chat.send('/trust');
+  await chat.waitFor('Trusted: .armature/settings.yaml, .env');
 });

@@ -9,7 +9,7 @@ const quietly = (options: CommonOptions): CommonOptions => ({ ...options, logLev
 
 export function showCommand(options: CommonOptions): Promise<ExitStatus> {
   return withApp(quietly(options), async (app) => {
-    const items = trustables(app, app.folder);
+    const items = trustables(app);
     if (options.json) {
       console.log(JSON.stringify(items));
       return EXIT.done;
@@ -27,7 +27,7 @@ export function showCommand(options: CommonOptions): Promise<ExitStatus> {
 
 export function grantCommand(options: CommonOptions): Promise<ExitStatus> {
   return withApp(quietly(options), async (app) => {
-    const items = notTrusted(trustables(app, app.folder));
+    const items = notTrusted(trustables(app));
     trust(app, items);
     const names = items.map(({ name }) => name);
     const told = names.length > 0 ? `Trusted: ${names.join(', ')}.` : 'Nothing was waiting to be trusted.';
@@ -38,7 +38,7 @@ export function grantCommand(options: CommonOptions): Promise<ExitStatus> {
 
 export function revokeCommand(options: CommonOptions): Promise<ExitStatus> {
   return withApp(quietly(options), async (app) => {
-    distrust(app, app.folder);
+    distrust(app);
     const told = `Nothing in ${app.folder} is trusted now.`;
     console.log(options.json ? JSON.stringify({ revoked: app.folder }) : visibleText(told));
     return EXIT.done;

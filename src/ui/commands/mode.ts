@@ -18,7 +18,7 @@ export const mode: Command = {
     const wanted = argument.toLowerCase();
     if (wanted === '') {
       const line = ({ text, note }: (typeof choices)[number]): string =>
-        `- \`/mode ${text}\` ${note}${text === app.mode ? ' **(now)**' : ''}`;
+        `- \`/mode ${text}\` ${note}${text === app.governing(conversation.session).mode ? ' **(now)**' : ''}`;
       print(choices.map(line).join('\n'));
       return;
     }

@@ -8,16 +8,16 @@ export const trust: Command = {
   choices: [{ text: 'revoke', note: 'Withdraw all trust in this project' }],
   summary: "Review and trust this project's settings and skills",
   async run({ app, conversation, openView, applySettings }, argument) {
-    const { folder } = conversation.session.state;
+    const { session } = conversation;
     const project = await import('../../app/trust.js');
     if (argument.toLowerCase() === 'revoke') {
-      project.distrust(app, folder);
+      project.distrust(app, session);
       conversation.notice('Nothing in this project is trusted now.');
       return applySettings();
     }
     if (argument) throw new InputError('Use /trust, or /trust revoke.');
 
-    const all = project.trustables(app, folder);
+    const all = project.trustables(app, session);
     const waiting = project.notTrusted(all);
     if (waiting.length === 0) {
       const names = all.map(({ name }) => name).join(', ');
@@ -27,7 +27,7 @@ export const trust: Command = {
     }
     const files = waiting.map((item) => ({
       heading: project.headingOf(item),
-      text: project.contentOf(app, item),
+      text: project.contentOf(app, item, session),
     }));
     const { trustView } = await import('../review/trust-view.js');
     let agreed = false;
@@ -47,7 +47,7 @@ export const trust: Command = {
 /** In the background, so that the chat starts no later for it. */
 export function noteUntrusted({ app, conversation }: CommandContext): void {
   import('../../app/trust.js')
-    .then(({ untrustedNotice }) => untrustedNotice(app, conversation.session.state.folder, '/trust'))
+    .then(({ untrustedNotice }) => untrustedNotice(app, '/trust', conversation.session))
     .catch(messageOf)
     .then((line) => line && conversation.notice(line, 'warning'));
 }
