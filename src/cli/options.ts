@@ -22,11 +22,7 @@ export async function withApp<T>(options: CommonOptions, use: (app: App) => Prom
   try {
     if (options.logLevel !== 'error') {
       for (const warning of app.loaded.warnings) console.error(`Warning: ${plainText(warning)}`);
-      const untrusted = (await import('../app/trust.js')).untrustedNotice(
-        app,
-        app.folder,
-        '"armature trust"',
-      );
+      const untrusted = (await import('../app/trust.js')).untrustedNotice(app, '"armature trust"');
       if (untrusted) console.error(plainText(untrusted));
       app.memory.listen({ onNotice: (text) => console.error(plainText(text)) });
     }

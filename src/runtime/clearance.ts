@@ -138,7 +138,7 @@ async function followAnswer(turn: TurnContext, open: CallState): Promise<Cleared
   return { preview: approval.preview, data: stored.data, allowedBy: by, approvedBy: answer?.by };
 }
 
-function judge({ runtime, journal }: TurnContext, open: CallState, preview: Preview): Verdict {
+export function judge({ runtime, journal }: TurnContext, open: CallState, preview: Preview): Verdict {
   const { mode, rules } = runtime.policy();
   // Whoever made the call agreed to the call, and may not know what else its preview runs.
   const consented = open.run.direct?.consented && !preview.preliminary;

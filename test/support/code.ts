@@ -20,10 +20,10 @@ export function installTypeScript(folder: string, config = {}) {
 }
 
 /** The file tool as one run uses it, with each call in a reply of its own. */
-export function filesystemIn(folder: string) {
+export function filesystemIn(folder: string, { rules = [], redact = (text) => text } = {}) {
   const blobs = new Map();
   const journal = {
-    state: { folder },
+    state: { folder, rules },
     getBlob: async (key) => blobs.get(key),
     putBlob: async (key, text) => blobs.set(key, text),
   };
@@ -32,8 +32,8 @@ export function filesystemIn(folder: string) {
     folder,
     signal: new AbortController().signal,
     onStatus() {},
-    turn: { journal, runtime: { redact: (text) => text } },
-    call: { call: { id: `c${run.messages.length}` }, run },
+    turn: { journal, runtime: { redact, policy: () => ({ mode: 'confirm', rules: [] }) } },
+    call: { call: { id: `c${run.messages.length}`, name: filesystemTool.name }, run },
   });
   const prepare = (args) => {
     run.messages.push({});

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { untrustedNotice } from '../trust.js';
 import type { Part } from './check.js';
 
-export const settings: Part = ({ app, error, folder }) => [
+export const settings: Part = ({ app, error }) => [
   {
     name: 'Settings',
     essential: true,
@@ -10,7 +10,7 @@ export const settings: Part = ({ app, error, folder }) => [
     run() {
       if (!app) throw error;
       const { file, warnings } = app.loaded;
-      const doubts = [...warnings, untrustedNotice(app, folder, '"armature trust"') ?? []].flat();
+      const doubts = [...warnings, untrustedNotice(app, '"armature trust"') ?? []].flat();
       if (doubts.length > 0) {
         const remedy =
           warnings.length > 0 ? 'Correct or remove those lines.' : 'Trust them only if you know them.';
