@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import * as z from 'zod';
+import { notWaiting } from '../../runtime/session.js';
 import { Refusal } from '../http/refusal.js';
 import {
   answerSchema,
@@ -47,7 +48,7 @@ export const turnRoutes = [
       const session = await services.sessions.require(caller.owner, session_id);
       const { approvals } = await services.history.narrator(session_id);
       if (!approvals.some((waiting) => waiting.approval_id === approval_id)) {
-        throw new Refusal(409, `Request ${approval_id} is not waiting; it may already have been answered.`);
+        throw new Refusal(409, notWaiting(approval_id).message);
       }
       return runTurn(c, services, session, {
         type: 'answer',
