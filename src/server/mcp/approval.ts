@@ -9,9 +9,10 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Approval } from '../../runtime/events.js';
 import { visibleText } from '../../runtime/text.js';
+import type { Asked } from './calls.js';
 import { STATUS_TOOL } from './catalog.js';
 
-export const WAITING_NOTICE = "Nothing was done yet: this call waits for a person's approval.";
+const WAITING_NOTICE = "Nothing was done yet: this call waits for a person's approval.";
 
 const FORM = 'approval';
 
@@ -34,7 +35,13 @@ export function askPerson(sessionId: string, approval: Approval): InputRequiredR
       required: ['approve'],
     },
   });
-  return inputRequired({ inputRequests: { [FORM]: form }, requestState: sessionId });
+  return inputRequired({ inputRequests: { [FORM]: form }, requestState: `${sessionId} ${approval.id}` });
+}
+
+export function askedIn({ mcpReq }: ServerContext): Asked | undefined {
+  const state = mcpReq.requestState();
+  const [sessionId, approvalId] = typeof state === 'string' ? state.split(' ') : [];
+  return sessionId ? { sessionId, approvalId } : undefined;
 }
 
 /** Only a ticked box allows, since a client with nobody at it may accept every form. A closed form decides nothing. */
@@ -52,6 +59,11 @@ export function describeWait(sessionId: string, approval: Approval | undefined):
     describe(approval),
     `Show this to your user. It is for a person to answer, never for you: on the server's machine with "armature approve ${sessionId}" or "armature reject ${sessionId}", or in the inbox of "armature serve". Then ${later}`,
   ].join('\n\n');
+}
+
+/** The call's id, if `describeWait` wrote this of a request. */
+export function waitingCallIn(text: string | undefined): string | undefined {
+  return text?.startsWith(WAITING_NOTICE) ? /"([\w-]+)" gives the result\.$/.exec(text)?.[1] : undefined;
 }
 
 function describe({ preview, reason }: Approval): string {

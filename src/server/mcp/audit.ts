@@ -1,23 +1,19 @@
 import type { App } from '../../app/app.js';
 import { isSecretName } from '../../config/secrets.js';
 import { REDACTED } from '../../runtime/text.js';
-import { codeOf, NO_SUCH_TABLE } from '../../solidx/platform/database.js';
 import { describeFailure, type ServerDatabase } from '../database.js';
 import type { KeyHolder } from '../keys/keys.js';
+import { AuditTable, WAITS_AS } from './audit-table.js';
 
 const RETRY_MS = 2000;
+/** How often to look for answers, which another process may have taken. */
+const SETTLE_MS = 2000;
 const ROWS_IN_A_WRITE = 50;
 /** How much is held through an outage, in characters. */
 const MOST_HELD = 50_000_000;
 const API_KEY = /sldx_\w{8,}/g;
 
-// created_at has no zone, so the server converts it, as it does its own now().
-const INSERT = `
-  INSERT INTO ss_mcp_audit_log (created_at, user_id, api_key_id, username, transport, mcp_session_id, client_addr,
-    method, request_id, tool_name, request_params, status, response_result, error_code, error_message, duration_ms)
-  SELECT * FROM json_to_recordset($1) AS row(at timestamptz, "userId" int, "keyId" int, username text,
-    transport text, "sessionId" text, address text, method text, "requestId" text, tool text, params text,
-    status text, result text, "errorCode" int, "errorMessage" text, milliseconds real)`;
+const STATUSES = { done: 'success', failed: 'error', limit: 'error', cancelled: 'cancelled' };
 
 /** Where a request came from. The transports' names are solidx-agent's. */
 export interface Source {
@@ -29,7 +25,9 @@ export interface Source {
 
 export interface Entry {
   method: string;
-  status: 'success' | 'error' | 'denied' | 'waiting' | 'cancelled';
+  status: 'success' | 'error' | 'denied' | 'asked' | 'waiting' | 'cancelled';
+  /** The id of the stored call that waits. */
+  waitsAs?: string;
   requestId?: string | undefined;
   tool?: string | undefined;
   params?: unknown;
@@ -50,12 +48,20 @@ export class Audit {
   private writing: Promise<void> | undefined;
   private retry: NodeJS.Timeout | undefined;
   private lastWarning = '';
+  private readonly table: AuditTable;
+  private readonly waiting = new Set<string>();
+  /** The rows that earlier servers left waiting are read once, when the log has first been reached. */
+  private earlier: 'unseen' | 'due' | 'read' = 'unseen';
+  private settling: Promise<void> | undefined;
+  private readonly settler = setInterval(() => void this.settle(), SETTLE_MS).unref();
 
   constructor(
     private readonly app: App,
     private readonly database: ServerDatabase,
     private readonly warn: (message: string) => void,
-  ) {}
+  ) {
+    this.table = new AuditTable(database);
+  }
 
   record({ transport, holder, sessionId, address }: Source, entry: Entry): void {
     const { enabled, log_response_results, max_payload_chars } = this.app.settings.mcp.audit;
@@ -76,7 +82,7 @@ export class Audit {
       tool: clean(entry.tool, 128),
       params: this.payload(entry.params),
       result: log_response_results ? this.payload(entry.result) : undefined,
-      errorMessage: clean(entry.errorMessage, max_payload_chars),
+      errorMessage: entry.waitsAs ? WAITS_AS + entry.waitsAs : clean(entry.errorMessage, max_payload_chars),
     });
     if (this.heldLength + row.length > MOST_HELD) {
       this.warnOnce('The audit log has been out of reach for too long, so new rows are dropped.');
@@ -84,11 +90,15 @@ export class Audit {
     }
     this.held.push(row);
     this.heldLength += row.length;
+    if (entry.waitsAs) this.waiting.add(entry.waitsAs);
     if (!this.retry) void this.flush();
   }
 
   async close(): Promise<void> {
+    clearInterval(this.settler);
     await this.flush();
+    await this.settling;
+    await this.settle();
     clearTimeout(this.retry);
     if (this.held.length > 0) this.warn(`Rows that never reached the audit log: ${this.held.length}.`);
   }
@@ -113,15 +123,52 @@ export class Audit {
   private async write(): Promise<void> {
     const rows = this.held.slice(0, ROWS_IN_A_WRITE);
     if (rows.length === 0) return;
-    try {
-      if (this.database.isConfigured) await this.database.query(INSERT, [`[${rows.join()}]`]);
+    if (this.database.isConfigured) {
+      await this.table.insert(rows);
       this.lastWarning = '';
-    } catch (error) {
-      // The table is core's to make.
-      if (codeOf(error) !== NO_SUCH_TABLE) throw error;
-      this.warnOnce('This SolidX has no table ss_mcp_audit_log, so only the sessions record the tool calls.');
+      if (this.earlier === 'unseen') this.earlier = 'due';
+    } else {
+      this.warnOnce('There is no database for ss_mcp_audit_log, so only the sessions record the tool calls.');
     }
     for (const row of this.held.splice(0, rows.length)) this.heldLength -= row.length;
+  }
+
+  /** What fails is tried again. */
+  private settle(): Promise<void> {
+    this.settling ??= this.settleAnswered()
+      .catch(() => {})
+      .finally(() => {
+        this.settling = undefined;
+      });
+    return this.settling;
+  }
+
+  /** Gives the rows of calls that waited their outcomes. */
+  private async settleAnswered(): Promise<void> {
+    const { store } = this.app;
+    if (this.earlier === 'unseen' || this.held.length > 0) return;
+    if (this.earlier === 'due') for (const id of await this.table.waitingCalls()) this.waiting.add(id);
+    this.earlier = 'read';
+    for (const id of [...this.waiting]) {
+      const summary = await store.summary(id);
+      if (summary?.status === 'waiting' || summary?.status === 'unfinished') continue;
+      this.waiting.delete(id);
+      // One that is not in this store is another machine's to settle.
+      if (!summary) continue;
+      await this.writeOutcome(id).catch(() => this.waiting.add(id));
+    }
+  }
+
+  private async writeOutcome(id: string): Promise<void> {
+    const { log_response_results, max_payload_chars } = this.app.settings.mcp.audit;
+    const events = await this.app.store.read(id, 0);
+    const answered = events.findLast((event) => event.type === 'approval_answered');
+    const outcome = events.findLast((event) => event.type === 'turn_finished')?.outcome;
+    if (!outcome) return;
+    const status = answered?.answer.decision === 'reject' ? 'denied' : STATUSES[outcome.status];
+    const text = storable(this.masked(outcome.text), max_payload_chars);
+    const result = this.payload({ answeredBy: answered?.by, ...(log_response_results && { text }) });
+    await this.table.settle(id, status, result, status === 'success' ? undefined : text);
   }
 
   private payload(value: unknown): string | undefined {

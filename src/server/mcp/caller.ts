@@ -7,7 +7,7 @@ export interface Caller {
   holder?: KeyHolder | undefined;
   /** Of the sessions that its calls leave: in whose inbox those that wait are. */
   owner: string;
-  /** It may run the project's code on this machine, and read the skills in the home folder. */
+  /** It may answer its own calls' requests, run the project's code, change access, and read the home folder's skills. */
   trusted: boolean;
 }
 
@@ -21,7 +21,7 @@ export function operator(holder?: KeyHolder): Caller {
   return { holder, owner: 'token', trusted: true };
 }
 
-/** Core gives `mcp:invoke` to every user, so running code takes a role that may run the agent. */
+/** Core gives `mcp:invoke` to every user, so trust takes a role that may run the agent. */
 export function remoteCaller(holder: KeyHolder, { settings }: App): Caller {
   const trusted = holder.roles.some((role) => settings.server.roles.includes(role));
   return trusted ? { holder, owner: `user:${holder.userId}`, trusted } : { ...operator(holder), trusted };

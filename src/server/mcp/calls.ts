@@ -7,9 +7,8 @@ import type { Approval } from '../../runtime/events.js';
 import type { Json } from '../../runtime/model.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
 import { isSessionId, newSessionId } from '../../runtime/store.js';
-import { truthOf } from '../../solidx/blueprint/generous.js';
-import { looseKey } from '../../solidx/metadata/naming.js';
 import { type Caller, idPrefixOf } from './caller.js';
+import { isOrdinary } from './ordinary.js';
 import type { Call } from './views.js';
 
 const READING_TOOLS = ['get_metadata', 'load_skill'];
@@ -28,9 +27,10 @@ export interface Settled {
   result: TurnResult;
 }
 
-export function runsCode({ name, args }: Call): boolean {
-  const starts = Object.entries(args).some(([key, value]) => looseKey(key) === 'start' && truthOf(value));
-  return name === 'solid_up' || starts;
+/** The request that a form showed. */
+export interface Asked {
+  sessionId: string;
+  approvalId: string | undefined;
 }
 
 /** Takes the calls of every client through the pipeline: reads side by side, changes one after another. */
@@ -49,12 +49,13 @@ export class Calls {
     return READING_TOOLS.includes(call.name) ? work() : this.inTurn(request, work);
   }
 
-  /** Passes on what a person said to the client's form. It counts only for the very call that they were shown. */
-  answer(sessionId: string, call: Call, decision: 'allow' | 'reject', request: Request): Promise<Settled> {
+  /** Passes on what a person said to the client's form. It counts only for the very request that they were shown. */
+  answer(asked: Asked, call: Call, decision: 'allow' | 'reject', request: Request): Promise<Settled> {
+    const { sessionId, approvalId } = asked;
     return this.inTurn(request, async () => {
       const session = await this.open(sessionId, request.caller);
       const [approval] = session.approvals;
-      if (!approval) return this.status(sessionId, request, 0);
+      if (!approval || approval.id !== approvalId) return this.status(sessionId, request, 0);
       if (approval.tool !== call.name || !isDeepStrictEqual(asJson(approval.args), asJson(call.args))) {
         throw new InputError('That answer was for another call. Make the call again.');
       }
@@ -92,13 +93,13 @@ export class Calls {
   private async start(call: Call, request: Request): Promise<Settled> {
     const { app, idle } = this;
     const { holder, owner, trusted } = request.caller;
+    // A client asks its own user before it calls a tool, but not every user's word is enough for every call.
+    const consented = app.mode !== 'human' && (trusted || (await isOrdinary(call)));
     const prefix = idPrefixOf(request.caller);
     const shares = READING_TOOLS.includes(call.name) && app.mode !== 'human';
     const shared = shares ? idle.get(prefix) : undefined;
     if (shared) idle.delete(prefix);
     const session = shared ?? app.newSession(undefined, app.folder, { id: prefix + newSessionId(), owner });
-    // A client asks its own user before it calls a tool, but a stranger's word does not run code here.
-    const consented = app.mode !== 'human' && (trusted || !runsCode(call));
     const title = ['mcp', holder && `(${holder.username})`, call.name, call.args.module]
       .filter((word) => typeof word === 'string')
       .join(' ');

@@ -1,5 +1,5 @@
 import { isRecord } from '../../solidx/metadata/types.js';
-import { WAITING_NOTICE } from './approval.js';
+import { waitingCallIn } from './approval.js';
 import type { Entry } from './audit.js';
 
 type Message = Record<string, unknown>;
@@ -65,7 +65,8 @@ function endingOf({ result, error }: Message): Ending {
   }
   const { isError, resultType, content } = result as { content?: { text: string }[] } & Message;
   const text = content?.[0]?.text;
-  if (resultType === 'input_required' || text?.startsWith(WAITING_NOTICE))
-    return { status: 'waiting', result };
+  if (resultType === 'input_required') return { status: 'asked', result };
+  const waitsAs = waitingCallIn(text);
+  if (waitsAs) return { status: 'waiting', result, waitsAs };
   return isError ? { status: 'error', result, errorMessage: text } : { status: 'success', result };
 }

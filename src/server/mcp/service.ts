@@ -11,9 +11,9 @@ import type { App } from '../../app/app.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { choices } from '../../solidx/faults.js';
 import { projectAt } from '../../solidx/project.js';
-import { askPerson, decisionIn, describeWait, hasForms } from './approval.js';
+import { askedIn, askPerson, decisionIn, describeWait, hasForms } from './approval.js';
 import type { Caller } from './caller.js';
-import { Calls, type Request, runsCode, type Settled } from './calls.js';
+import { Calls, type Request, type Settled } from './calls.js';
 import { SKILL_TOOL, STATUS_TOOL, toolList, viewNamed } from './catalog.js';
 import {
   completions,
@@ -106,17 +106,17 @@ export class McpService {
     const call = await this.callFor(name, args, request.caller);
     if (typeof call === 'string') return said(call, false);
 
-    const mayAnswer = hasForms && (request.caller.trusted || !runsCode(call));
-    const asked = context.mcpReq.requestState();
+    const mayAnswer = hasForms && request.caller.trusted;
+    const asked = askedIn(context);
     const decision = mayAnswer ? decisionIn(context) : undefined;
     let settled: Settled;
-    if (typeof asked !== 'string') settled = await calls.run(call, request);
+    if (!asked) settled = await calls.run(call, request);
     else if (decision) settled = await calls.answer(asked, call, decision, request);
-    else settled = await calls.status(asked, request, 0);
+    else settled = await calls.status(asked.sessionId, request, 0);
 
     const { sessionId, result } = settled;
     const approval = result.status === 'waiting' ? result.approvals[0] : undefined;
-    if (approval && mayAnswer && !asked) return askPerson(sessionId, approval);
+    if (approval && mayAnswer && approval.id !== asked?.approvalId) return askPerson(sessionId, approval);
     if (approval) this.tell(`Waiting for approval: ${approval.preview.title}. armature approve ${sessionId}`);
     return resultOf(settled, call.note);
   }

@@ -81,6 +81,45 @@ test('stores the request for a client with no forms, which no argument can answe
   expect(await hasFax()).toBe(false);
 });
 
+test.each(GENERATIONS)(
+  "an ordinary user's client of %s cannot approve a loss of data",
+  async (generation) => {
+    const env = { DATABASE_URL: postgres.url };
+    const { connect, listen, run, hasFax } = await withFax({ env, settings: { agent: { mode: 'yolo' } } });
+    const { key, username } = await postgres.addKey();
+    const first = await listen();
+    const { call } = await connect('http', generation, { url: first.url, key, person: () => YES });
+    const id = waitingId(await call('solid_apply', DROP_FAX));
+    expect(await hasFax()).toBe(true);
+    const audited = () =>
+      postgres.query(
+        "SELECT * FROM ss_mcp_audit_log WHERE method = 'tools/call' AND username = $1 ORDER BY id",
+        [username],
+      );
+    await run(['reject', id]);
+    await expect.poll(audited, { timeout: 30_000 }).toMatchObject([{ status: 'denied' }]);
+
+    // An answer that is given while no server runs reaches the audit log through the next one.
+    const again = waitingId(await call('solid_apply', DROP_FAX));
+    await first.stop();
+    await run(['approve', again]);
+    expect(await hasFax()).toBe(false);
+    expect((await audited())[1]).toMatchObject({
+      status: 'waiting',
+      error_message: expect.stringContaining(again),
+    });
+    const second = await listen();
+    await post(second.url, { method: 'tools/list' });
+    await second.stop();
+    const [, row] = await audited();
+    expect(row).toMatchObject({ status: 'success', error_message: null });
+    expect(JSON.parse(row.response_result)).toEqual({
+      answeredBy: expect.any(String),
+      text: expect.stringMatching(/^Wrote/),
+    });
+  },
+);
+
 test('is served by serve too, whose inbox answers a call that waits', async () => {
   const { connect, listen, hasFax } = await withFax();
   const { origin } = new URL((await listen([], 'serve')).url);
@@ -138,7 +177,7 @@ test.each(WAYS)('reports progress and stops a cancelled build, over %s for %s', 
   expect((await call('solid_create_module', { module: 'crm' })).isError).toBe(false);
 });
 
-test("a key runs code only with a role of the server's, and sees only its own calls", async () => {
+test("a key runs code or changes access only with a role of the server's, and sees only its own calls", async () => {
   const { project, pid } = await slowToBuild();
   const { connect, listen, home, run } = mcpOn({
     project,
@@ -161,6 +200,9 @@ test("a key runs code only with a role of the server's, and sees only its own ca
   );
   expect(pid()).toBe(0);
   expect((await clerk.call('solid_apply', { module: 'crm' })).text).toMatch(/^Wrote/);
+  const roles = [{ name: 'auditor' }];
+  expect((await clerk.call('solid_apply', { module: 'crm', roles })).text).toContain('waits for a person');
+  expect((await clerk.call('solid_undo')).text).toContain('waits for a person');
   expect((await admin.call('solid_status', { id: waitingId(waiting) })).text).toContain('No call of yours');
   await run(['reject', waitingId(waiting)]);
   expect((await clerk.call('solid_status', { id: waitingId(waiting) })).text).toMatch(/^Rejected/);
