@@ -25,8 +25,8 @@ export function guardedApp(settings: Reach & { rate_limit: number }, onFault: (e
     })
     .notFound((c) => c.json({ detail: 'Not Found' }, 404))
     .onError((error, c) => {
-      const { message, status, headers } = refusalFor(error, onFault);
-      return c.json({ detail: message }, status, headers);
+      const { message, code, status, headers } = refusalFor(error, onFault);
+      return c.json({ error: code, detail: message }, status, headers);
     });
 }
 

@@ -8,6 +8,8 @@ import { Refusal } from './refusal.js';
 
 const WRONG_SECRETS_A_MINUTE = 10;
 const SHORTEST_WIDE_TOKEN = 16;
+/** Keys, access tokens and made-up tokens are this long, so a neighbour's guesses never lock out their holders. */
+const UNGUESSABLE = 32;
 /** A browser's WebSocket can set no header but its subprotocols, and a URL would end up in logs. */
 const SECRET_PROTOCOL = /(?:^|,)\s*bearer\.([\w-]+)/;
 
@@ -63,13 +65,14 @@ export class Login {
     if (!secret) {
       throw unauthorized("Send the server's token as a Bearer token, or a SolidX API key as solidx-api-key.");
     }
-    const wrong = this.wrong.of(clientAddress(c));
-    if (wrong.size >= WRONG_SECRETS_A_MINUTE) throw this.wrong.refusal('Too many wrong tokens or keys.');
+    const wrong = secret.length < UNGUESSABLE ? this.wrong.of(clientAddress(c)) : undefined;
+    if (wrong && wrong.size >= WRONG_SECRETS_A_MINUTE)
+      throw this.wrong.refusal('Too many wrong tokens or keys.');
     const given = digest(secret);
     if (timingSafeEqual(given, this.token)) return 'token';
     const holder = await checkKey(secret);
     if (holder !== undefined) return holder;
-    wrong.add(given.toString('base64'));
+    wrong?.add(given.toString('base64'));
     throw unauthorized('The token or API key is wrong, expired or revoked.');
   }
 }

@@ -5,6 +5,9 @@ import { SessionBusyError, StoreError } from '../../runtime/store.js';
 
 /** Thrown to answer with `{"detail": message}`, the shape that solidx-agent's clients read. */
 export class Refusal extends HTTPException {
+  /** For programs, sent as `error`. */
+  code: string | undefined;
+
   constructor(
     status: ContentfulStatusCode,
     message: string,

@@ -32,6 +32,7 @@ export class Connection {
   private readonly following = new Map<string, Following>();
   private actions: Promise<void> = Promise.resolve();
   private queued = 0;
+  private isTurnedAway = false;
 
   constructor(
     private readonly socket: WebSocket,
@@ -40,7 +41,10 @@ export class Connection {
     private readonly identify: Identify,
   ) {
     const count = rateLimit(services.app.settings.server.rate_limit);
-    const recheck = setInterval(() => this.logIn().catch((error) => this.report(error)), RECHECK_MS);
+    const recheck = setInterval(
+      () => this.logIn().catch((error) => this.isTurnedAway && this.report(error)),
+      RECHECK_MS,
+    );
     socket.on('message', (data) => {
       // Nothing more is read while actions wait, so they cannot pile up.
       this.queued++;
@@ -57,12 +61,13 @@ export class Connection {
   }
 
   private async receive(text: string, count: (key: string) => void): Promise<void> {
+    if (this.isTurnedAway) return;
     let sessionId: string | undefined;
     try {
       count('');
       const given = parsedJson(text) as { accessToken?: unknown } | null;
       // solidx-agent's chat page sends its user's SolidX token in every action.
-      if (typeof given?.accessToken === 'string') this.secret = given.accessToken;
+      if (typeof given?.accessToken === 'string' && given.accessToken) this.secret = given.accessToken;
       const caller = await this.logIn();
       const action = parsed(actionSchema, given);
       sessionId = 'session_id' in action ? action.session_id : undefined;
@@ -72,7 +77,7 @@ export class Connection {
     }
   }
 
-  /** A socket stays one person's, and is closed once they can no longer be vouched for. */
+  /** A socket stays one person's, and is closed once they are refused. While nobody can say, it only listens. */
   private async logIn(): Promise<Caller> {
     try {
       const caller = await this.identify(this.secret);
@@ -80,6 +85,8 @@ export class Connection {
       if (caller.owner !== this.caller.owner) throw new Refusal(403, 'This socket belongs to another user.');
       return caller;
     } catch (error) {
+      if (this.caller && error instanceof Refusal && error.status === 503) throw error;
+      this.isTurnedAway = true;
       setImmediate(() => this.socket.close(POLICY_VIOLATION, 'Unauthorized'));
       throw error instanceof Refusal ? new Refusal(error.status, `Unauthorized: ${error.message}`) : error;
     }

@@ -6,6 +6,7 @@ import { BODY_LIMIT, guardedApp, limitBody } from '../../../src/server/http/app.
 import { listen } from '../../../src/server/http/listen.js';
 import { Login, serverToken } from '../../../src/server/http/login.js';
 
+const LONG_KEY = `sldx_${'0'.repeat(64)}`;
 const bearer = (secret) => ({ authorization: `Bearer ${secret}` });
 
 /** Always on loopback: `host` only tells the guard what to assume. */
@@ -15,7 +16,9 @@ async function serve(given = {}) {
   const app = guardedApp(serverSchema.parse(given), (error) => faults.push(error.message));
   app.get('/open', (c) => c.text('open'));
   app.get('/broken', () => Promise.reject(new Error('a private detail')));
-  app.get('/who', async (c) => c.text(await login.identify(c, async (key) => ({ sldx_1: 'ann' })[key])));
+  app.get('/who', async (c) =>
+    c.text(await login.identify(c, async (key) => ({ sldx_1: 'ann', [LONG_KEY]: 'bob' })[key])),
+  );
   app.post('/body', limitBody, async (c) => c.text(await c.req.text()));
   const server = await listen(app, { host: '127.0.0.1', port: 0 });
   onTestFinished(() => server.close());
@@ -69,7 +72,7 @@ describe('logging in', () => {
     expect((await ask('/who?token=the-token')).status).toBe(401);
   });
 
-  test('one stale secret locks nobody out, but ten different ones do', async () => {
+  test('one stale secret locks nobody out, and ten different ones only those that could be guessed', async () => {
     const { ask } = await serve();
     for (let n = 0; n < 15; n++) expect((await ask('/who', bearer('stale'))).status).toBe(401);
     expect((await ask('/who', bearer('the-token'))).status).toBe(200);
@@ -78,6 +81,7 @@ describe('logging in', () => {
       status: 429,
       headers: { 'retry-after': expect.stringMatching(/^\d+$/) },
     });
+    expect((await ask('/who', bearer(LONG_KEY))).text).toBe('bob');
   });
 
   test('a wide bind needs a long token or keys', () => {
