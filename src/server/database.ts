@@ -30,11 +30,20 @@ export class ServerDatabase {
     return (await this.pool().query<Row>(sql, values)).rows;
   }
 
-  /** Starts the project's private database, if that is the one in use and it is stopped. */
+  /** Starts the project's private database, if that is the one in use and it is stopped. Its folder can name programs to run. */
   async wake(): Promise<void> {
     const project = projectAt(this.folder);
-    if (this.env.DATABASE_URL || !project || !hasPrivateData(project)) return;
-    if (!usesPrivateDatabase(readEnv(project))) return;
+    if (!project || !hasPrivateData(project)) return;
+    const settings = readEnv(project);
+    const {
+      DEFAULT_DATABASE_HOST: host,
+      DEFAULT_DATABASE_PORT: port,
+      DEFAULT_DATABASE_NAME: name,
+    } = settings;
+    // solidctl passes the project's own address.
+    const isInUse = !this.env.DATABASE_URL || this.env.DATABASE_URL.endsWith(`@${host}:${port}/${name}`);
+    if (!isInUse || !usesPrivateDatabase(settings)) return;
+    (await import('../tools/solidx/consent.js')).refuseUntrustedDatabase(project.root);
     await (await import('../solidx/platform/private-database.js')).startPrivateDatabase(project, {});
   }
 
@@ -78,5 +87,7 @@ function hasPrivateData({ root }: Project): boolean {
 function escaped(url: string, { DEFAULT_DATABASE_PASSWORD: password }: Env): string {
   const address = password ? url.replace(`:${password}@`, `:${encodeURIComponent(password)}@`) : url;
   if (/^postgres(ql)?(\+\w+)?:\/\//.test(address)) return address;
-  throw new InputError('DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME.');
+  throw new InputError(
+    'Keys and records are kept in PostgreSQL only, and DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME.',
+  );
 }

@@ -1,9 +1,9 @@
 import type { App } from '../../app/app.js';
-import { plainText } from '../../runtime/text.js';
 import { ServerDatabase } from '../../server/database.js';
 import { noProject } from '../../server/mcp/service.js';
 import { projectAt } from '../../solidx/project.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { teller } from './tell.js';
 
 interface Parts {
   app: App;
@@ -15,10 +15,7 @@ interface Parts {
 export function withMcpParts<T>(options: CommonOptions, use: (parts: Parts) => Promise<T>): Promise<T> {
   return withApp({ ...options, frontEnd: 'MCP' }, async (app) => {
     const database = new ServerDatabase(app.folder, app.loaded.env);
-    const tell = (message: string): void => {
-      app.log.warn(message);
-      if (options.logLevel !== 'error') console.error(plainText(app.redact(message, app.folder)));
-    };
+    const tell = teller(app, options);
     if (!projectAt(app.folder)) tell(noProject(app.folder));
     try {
       return await use({ app, database, tell });

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
 import { messageOf } from '../../runtime/errors.js';
 import { guardedApp } from '../../server/http/app.js';
 import { listen } from '../../server/http/listen.js';
@@ -23,8 +25,13 @@ export function mcpRemoteCommand(options: CommonOptions & RemoteOptions): Promis
     const keys = await mcpKeys(app, database).check(undefined);
     const token = serverToken(settings, app.loaded.env, database.isConfigured);
     const endpoint = new McpEndpoint({ app, database, tell, login: new Login(token.value) });
+    // By this, solidctl tells whose server has the port before it points clients at it.
+    const project_fingerprint = createHash('sha256')
+      .update(realpathSync(app.folder))
+      .digest('hex')
+      .slice(0, 16);
     const routes = guardedApp(settings, (error) => tell(messageOf(error)))
-      .get('/health', (c) => c.json({ status: 'ok' }))
+      .get('/health', (c) => c.json({ status: 'ok', project_fingerprint }))
       .all(mountPath, endpoint.handle);
     const stopped = stopSignal();
     const server = await listen(routes, settings);
@@ -34,7 +41,7 @@ export function mcpRemoteCommand(options: CommonOptions & RemoteOptions): Promis
     if (keys.status !== 'no-keys') console.log(`Clients send a SolidX API key in the header ${KEY_HEADER}.`);
     else
       console.log(
-        `${keys.reason} Clients send: Authorization: Bearer ${token.madeUp ? token.value : 'TOKEN'}`,
+        `${keys.reason} Clients send: Authorization: Bearer ${token.madeUp ? token.value : '(the token that you set)'}`,
       );
 
     await stopped;

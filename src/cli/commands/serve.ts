@@ -4,6 +4,7 @@ import { stopSignal } from '../../server/stop-signal.js';
 import { studioAddress } from '../../server/studio.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { teller } from './tell.js';
 
 /** Shorter than the ten seconds after which Docker kills a container. */
 const GRACE_MS = 5000;
@@ -20,10 +21,7 @@ export function serveCommand(options: CommonOptions & ServeOptions): Promise<Exi
     const server = await startServer(app, {
       host: options.host || host,
       port: options.port ?? port,
-      tell(message) {
-        app.log.warn(message);
-        console.error(plainText(app.redact(message, app.folder)));
-      },
+      tell: teller(app, options),
     });
     const { url } = server;
     const token = server.token.madeUp ? server.token.value : undefined;

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { parsePort, run } from '../action.js';
 import type { RemoteOptions } from '../commands/mcp-remote.js';
 
@@ -6,9 +6,8 @@ export function addMcpCommands(program: Command): void {
   program
     .command('mcp')
     .description('serve the SolidX tools to an MCP client, over stdio')
-    // solidx-agent's. The client keeps stderr in its own log folder either way.
-    .addOption(new Option('--file-logs').hideHelp())
-    .addOption(new Option('--no-file-logs').hideHelp())
+    .option('--file-logs', "keep the server's messages in the log file too (default)")
+    .option('--no-file-logs', 'write them to stderr only')
     .action(run(async (_, options) => (await import('../commands/mcp.js')).mcpCommand(options)));
 
   program

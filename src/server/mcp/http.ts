@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import type { App } from '../../app/app.js';
 import type { ServerDatabase } from '../database.js';
 import { clientAddress, limitBody } from '../http/app.js';
-import type { Login } from '../http/login.js';
+import { type Login, presentedSecret } from '../http/login.js';
 import { Refusal } from '../http/refusal.js';
 import type { ApiKeys, KeyHolder } from '../keys/keys.js';
 import { Audit, denial, type Source } from './audit.js';
@@ -10,6 +10,9 @@ import { type Caller, mcpKeys, operator, remoteCaller } from './caller.js';
 import { Exchange } from './exchange.js';
 import { McpService } from './service.js';
 import { SESSION_HEADER, StreamableHttp, watched } from './streamable.js';
+
+/** solidctl reads these when it tries a project's key. */
+const ERROR_CODES: Record<number, string> = { 401: 'invalid_api_key', 403: 'permission_denied' };
 
 export interface McpEndpointOptions {
   app: App;
@@ -85,6 +88,8 @@ export class McpEndpoint {
         { ...source, holder: cause.holder },
         denial(error.status, cause.reason ?? error.message),
       );
+      error.code =
+        error.status === 401 && !presentedSecret(c) ? 'missing_api_key' : ERROR_CODES[error.status];
       throw error;
     }
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { trustInstalledCode } from '../../../src/config/trust.js';
 import { ServerDatabase } from '../../../src/server/database.js';
 import { ApiKeys } from '../../../src/server/keys/keys.js';
 import { newSettings } from '../../../src/solidx/platform/configure.js';
@@ -83,10 +84,16 @@ test('takes the address as solidctl builds it, with the password not escaped', a
   expect((await keysOf({ folder: project.root, env }).check(key)).status).toBe('accepted');
 });
 
-test("lets no one in while the database is down, but starts a project's private one", async () => {
+test("lets no one in while the database is down, but starts a trusted project's private one", async () => {
   const { key } = await postgres.addKey();
   await postgres.stop();
   expect((await keysOf().check(key)).status).toBe('unavailable');
   expect((await keysOf().check(undefined)).status).toBe('unavailable');
-  expect((await keysOf({ folder: postgres.project.root, env: {} }).check(key)).status).toBe('accepted');
-}, 30_000);
+  const folder = postgres.project.root;
+  expect((await keysOf({ folder, env: {} }).check(key)).reason).toContain('not trusted');
+  trustInstalledCode(folder);
+  expect((await keysOf({ folder, env: {} }).check(key)).status).toBe('accepted');
+  await postgres.stop();
+  // solidctl names it in DATABASE_URL.
+  expect((await keysOf({ folder }).check(key)).status).toBe('accepted');
+});

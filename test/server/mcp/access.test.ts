@@ -1,3 +1,6 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { updateEnv } from '../../../src/solidx/platform/env.js';
 import { GENERATIONS, mcpOn, post, WAYS } from '../../support/mcp-server.js';
@@ -25,6 +28,15 @@ describe('stdio', () => {
     const { exitCode, stdout } = await mcpOn().run(['mcp', '--no-file-logs', '-l', 'DEBUG'], { input });
     expect(exitCode).toBe(0);
     expect(stdout.split('\n').map((each) => JSON.parse(each).id)).toContain(1);
+  });
+
+  test('says that it has no audit log, in the log file too unless that is turned off', async () => {
+    for (const flags of [[], ['--file-logs'], ['--no-file-logs']]) {
+      const { run, home } = mcpOn();
+      const { stderr } = await run(['mcp', ...flags], { input: line(LIST) });
+      expect(stderr).toContain('no database for ss_mcp_audit_log');
+      expect(existsSync(join(home, 'logs'))).toBe(flags[0] !== '--no-file-logs');
+    }
   });
 
   test('does not start without a good key', async () => {
@@ -57,18 +69,27 @@ describe('HTTP', () => {
   test("takes solidctl's flags, and curl's request with or without the final slash", async () => {
     const { key, username } = await postgres.addKey();
     const flags = ['--host', '127.0.0.1', '--log-level', 'INFO', '--mount-path', '/tools/mcp/'];
-    const { url, stop } = await withKey('').listen(flags);
+    const { listen, project } = withKey('');
+    const { url, stop } = await listen(flags);
     expect(url).toMatch(/\/tools\/mcp$/);
-    expect(await (await fetch(new URL('/health', url))).json()).toEqual({ status: 'ok' });
+    expect(await (await fetch(new URL('/health', url))).json()).toEqual({
+      status: 'ok',
+      project_fingerprint: createHash('sha256').update(project.root).digest('hex').slice(0, 16),
+    });
     for (const address of [url, `${url}/`]) {
       const response = await post(address, LIST, { 'solidx-api-key': key });
       expect((await response.json()).result.tools[0].name).toBe('solid_apply');
     }
     const other = await postgres.addKey({ permissions: [] });
     const statusWith = async (headers, message = LIST) => (await post(url, message, headers)).status;
-    expect(await statusWith({})).toBe(401);
-    expect(await statusWith({ 'solidx-api-key': 'sldx_0' })).toBe(401);
-    expect(await statusWith({ 'solidx-api-key': other.key })).toBe(403);
+    for (const [headers, status, error] of [
+      [{}, 401, 'missing_api_key'],
+      [{ 'solidx-api-key': 'sldx_0' }, 401, 'invalid_api_key'],
+      [{ 'solidx-api-key': other.key }, 403, 'permission_denied'],
+    ]) {
+      const response = await post(url, LIST, headers);
+      expect([response.status, (await response.json()).error]).toEqual([status, error]);
+    }
     expect(await statusWith({ 'solidx-api-key': key, origin: 'https://elsewhere.example' })).toBe(403);
     expect(await statusWith({ 'solidx-api-key': key }, '{not json')).toBe(400);
     expect((await stop()).exitCode).toBe(0);
@@ -132,6 +153,12 @@ describe('the audit log', () => {
       expect(JSON.stringify(all)).not.toMatch(/sldx_|secret-4711|hunter2/);
     },
   );
+
+  test('is made where SolidX has not made it', async () => {
+    await postgres.query('DROP TABLE ss_mcp_audit_log');
+    await withKey((await postgres.addKey()).key).run(['mcp'], { input: line(LIST) });
+    expect((await rows()).map(({ method }) => method)).toEqual(['auth.startup', 'tools/list']);
+  });
 
   test('cuts payloads, leaves out answers, or stays empty, as its settings say', async () => {
     const message = { method: 'tools/call', params: { name: 'x'.repeat(300) } };
