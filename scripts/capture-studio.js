@@ -7,9 +7,10 @@ import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { loadSources, root } from '../bench/support/sources.js';
 
-const { launchChromium, startModelServer, writeProject } = await loadSources(
-  ['browser', 'model-server/index', 'project'].map((name) => `test/support/${name}`),
-);
+const { launchChromium, startModelServer, trustInstalledCode, writeProject } = await loadSources([
+  'src/config/trust',
+  ...['browser', 'model-server/index', 'project'].map((name) => `test/support/${name}`),
+]);
 
 const name = { name: 'name', type: 'shortText', required: true };
 const company = { name: 'company', type: 'relation', to: 'company' };
@@ -75,6 +76,7 @@ function reply({ tools, messages }) {
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'armature-capture-')));
 const cwd = join(home, 'acme');
 writeProject(cwd, { builder: true });
+trustInstalledCode(cwd, { ARMATURE_HOME: home });
 const model = await startModelServer('anthropic', (request) => ({ ...reply(request), delayMs: 60 }));
 const browser = await launchChromium();
 const server = execa(process.execPath, [join(root, 'dist/cli.js'), 'serve', '--port', '0', '--json'], {
@@ -84,6 +86,7 @@ const server = execa(process.execPath, [join(root, 'dist/cli.js'), 'serve', '--p
   stderr: 'inherit',
   env: {
     HOME: home,
+    ARMATURE_HOME: home,
     ARMATURE_MEMORY__ENABLED: 'false',
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: model.settings.models.default.api_key,
@@ -118,7 +121,9 @@ try {
   await capture('plan', page.getByAltText('The plan as a graph'), 'dark');
   await open('Chat');
   await page.getByRole('button', { name: 'Approve' }).click();
+  await page.setViewportSize({ width: 1180, height: 900 });
   await capture('chat', page.getByRole('cell', { name: 'name (unique)' }));
+  await page.setViewportSize({ width: 1180, height: 720 });
   await open('Timeline');
   await capture('timeline', page.getByRole('table'));
   await open('Schema');

@@ -18,6 +18,8 @@ export class LiveSession {
   link: Link;
   /** Its turn was left unfinished by a server that died. */
   isCutShort = false;
+  /** Why it is reconnecting. */
+  trouble = '';
   private seq = 0;
   private socket: Socket | undefined;
   private connecting: Promise<Socket> | undefined;
@@ -70,7 +72,7 @@ export class LiveSession {
   private connected(): Promise<Socket> {
     this.connecting ??= this.connect().catch((error) => {
       if (error instanceof Refused && error.status === 404) this.hangUp('gone');
-      else this.lose();
+      else this.lose(error instanceof Refused ? error.message : undefined);
       throw error;
     });
     return this.connecting;
@@ -120,8 +122,9 @@ export class LiveSession {
     this.timeline.hear(frame);
   }
 
-  private lose(): void {
+  private lose(trouble = 'The connection was lost.'): void {
     if (this.isClosed) return;
+    this.trouble = trouble;
     const isNew = this.seq === 0 && (this.link === 'live' || this.link === 'resting');
     this.hangUp(isNew ? 'resting' : 'reconnecting');
     if (isNew) return;

@@ -1,4 +1,5 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type MouseEvent, type ReactNode, useEffect, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { plainText } from '../../runtime/text.js';
 import type { Resource } from '../client/hooks.js';
 
@@ -129,10 +130,15 @@ export function Latest<Entry>(props: {
   const [pages, setPages] = useState(1);
   // It moves a page at a time, so that what is being read does not slip away with each new entry.
   const first = Math.max(0, Math.floor(entries.length / page) - pages) * page;
+  const showEarlier = ({ currentTarget }: MouseEvent): void => {
+    const wasFirst = currentTarget.nextElementSibling;
+    flushSync(() => setPages(pages + 1));
+    wasFirst?.scrollIntoView({ block: 'center' });
+  };
   return (
     <>
       {first > 0 && (
-        <button type="button" className="earlier" onClick={() => setPages(pages + 1)}>
+        <button type="button" className="earlier" onClick={showEarlier}>
           Show earlier
         </button>
       )}

@@ -1,3 +1,4 @@
+import once from 'lodash-es/once.js';
 import { type ReactNode, useCallback, useState } from 'react';
 import { useResource } from '../client/hooks.js';
 import { CopyButton, Loading, Problem, Scroller } from './basics.js';
@@ -16,7 +17,10 @@ export function Diagram({ label, mermaid, draw }: DiagramProps): ReactNode {
   const [isFitted, setFitted] = useState(true);
   const [svg, setSvg] = useState('');
   // biome-ignore lint/correctness/useExhaustiveDependencies: the Mermaid stands for all that is drawn.
-  const load = useCallback(async () => setSvg(draw(await import('./mermaid-svg.js'))), [mermaid]);
+  const load = useCallback(
+    once(async () => setSvg(draw(await import('./mermaid-svg.js')))),
+    [mermaid],
+  );
   const { error } = useResource(load);
   return (
     <div className="card diagram">

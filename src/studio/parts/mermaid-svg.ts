@@ -17,7 +17,9 @@ const PRIVATE = 0xe000;
 export function flowchartSvg(diagram: Diagram): string {
   const hidden = (row: string): string =>
     row.replace(/["&*<>[\\\]~]/g, (sign) => String.fromCharCode(PRIVATE + sign.charCodeAt(0)));
-  const source = toMermaid(diagram, (label) => (label.match(LABEL_ROW) ?? []).map(hidden).join('<br>'));
+  const rows = (label: string): string[] =>
+    label.split(/ · (?=\S+$)/).flatMap((part) => part.match(LABEL_ROW) ?? []);
+  const source = toMermaid(diagram, (label) => rows(label).map(hidden).join('<br>'));
   return svgOf(source).replace(/[\ue021-\ue07e]/g, (char) => `&#${char.charCodeAt(0) - PRIVATE};`);
 }
 

@@ -1,5 +1,5 @@
 import { parsePatch, type StructuredPatch } from 'diff';
-import { type ReactNode, useMemo } from 'react';
+import { createElement, type ReactNode, useMemo } from 'react';
 import { counted, visibleText } from '../../runtime/text.js';
 import type { WireApproval } from '../../server/protocol.js';
 import { Fold } from './basics.js';
@@ -15,7 +15,12 @@ export function PreviewBody({ preview }: { preview: WireApproval['preview'] }): 
   const files = useMemo(() => (diff ? <Diff text={diff} /> : null), [diff]);
   return (
     <>
-      {summary.length > 0 && <p className="summary">{visibleText(summary.join('\n'))}</p>}
+      {summary.length > 0 &&
+        createElement(
+          'div',
+          { className: 'summary' },
+          ...summary.map((line) => createElement('p', null, visibleText(line))),
+        )}
       {files ?? (detail?.text && <pre className={detail.kind}>{visibleText(detail.text).trimEnd()}</pre>)}
     </>
   );

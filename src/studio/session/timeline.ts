@@ -56,7 +56,10 @@ export class Timeline {
         begin(`run ${data.run_id}`, 'model', data.agent, 'Model call');
         break;
       case 'LlmComplete':
-        this.end(`run ${data.run_id}`, at, { label: data.model, spending: this.spend(turn, data) });
+        this.end(`run ${data.run_id}`, at, {
+          label: withoutProvider(data.model),
+          spending: this.spend(turn, data),
+        });
         break;
       case 'LlmInterrupted':
         this.end(`run ${data.run_id}`, at, { outcome: 'interrupted' });
@@ -67,7 +70,7 @@ export class Timeline {
         turn.spans.push({
           kind: 'model',
           agent,
-          label: model,
+          label: withoutProvider(model),
           start: at,
           end: at,
           outcome: reason,
@@ -131,4 +134,8 @@ const ANSWERS = { allow: 'approved', reject: 'rejected', edit: 'edited' };
 
 function nothingSpent(): Spending {
   return { modelCalls: 0, unpricedCalls: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
+}
+
+function withoutProvider(model: string): string {
+  return model.slice(model.indexOf('/') + 1);
 }

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { plainText } from '../../runtime/text.js';
 import { useTask } from '../client/hooks.js';
 import type { LiveSession } from '../client/live-session.js';
@@ -34,8 +34,12 @@ export function Chat({ session }: { session: LiveSession }): ReactNode {
     if (scrollTop === place.current.top) return;
     place.current = { top: scrollTop, isFollowing: scrollHeight - scrollTop - clientHeight < NEAR_END };
   };
-  const follow = (isFollowing: boolean) => (): void => {
-    place.current.isFollowing = isFollowing;
+  // What has just been unfolded stays in view.
+  const onClick = ({ target }: MouseEvent): void => {
+    if ((target as Element).closest('summary, .earlier')) place.current.isFollowing = false;
+  };
+  const follow = (): void => {
+    place.current.isFollowing = true;
   };
 
   return (
@@ -47,7 +51,7 @@ export function Chat({ session }: { session: LiveSession }): ReactNode {
         tabIndex={0}
         ref={pane}
         onScroll={onScroll}
-        onClickCapture={follow(false)}
+        onClickCapture={onClick}
       >
         <div className="column stack">
           {items.length === 0 && (
@@ -63,12 +67,12 @@ export function Chat({ session }: { session: LiveSession }): ReactNode {
             <Approval
               key={approval.approval_id}
               approval={approval}
-              onAnswer={(answer) => session.answer(approval.approval_id, answer).then(follow(true))}
+              onAnswer={(answer) => session.answer(approval.approval_id, answer).then(follow)}
             />
           ))}
         </div>
       </section>
-      <Composer session={session} onSend={follow(true)} />
+      <Composer session={session} onSend={follow} />
     </>
   );
 }

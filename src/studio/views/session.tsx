@@ -56,7 +56,7 @@ export function SessionView({ session, tab, onProgress }: SessionProps): ReactNo
       </PageHeader>
       <div role="status">
         {link === 'reconnecting' && (
-          <p className="notice warning banner">The connection was lost. Reconnecting…</p>
+          <p className="notice warning banner">{plainText(session.trouble)} Reconnecting…</p>
         )}
       </div>
       <p className="unseen" role="status">

@@ -38,7 +38,7 @@ function TurnTable({ turn, number }: { turn: Turn; number: number }): ReactNode 
               <th className="step">Step</th>
               <th className="agent">Agent</th>
               <th>When</th>
-              {['Took', 'Tokens in', 'Tokens out', 'Cost'].map((name) => (
+              {['Took', 'Tokens in', 'Out', 'Cost'].map((name) => (
                 <th key={name} className="number">
                   {name}
                 </th>
@@ -73,7 +73,11 @@ function SpanRow({ span, turn }: { span: Span; turn: Turn }): ReactNode {
         <span className="muted">{KINDS[kind]}</span> {plainText(label)}
         {outcome && <span className="muted"> · {plainText(outcome)}</span>}
       </td>
-      <td className="muted">{plainText(agent)}</td>
+      <td className="muted">
+        {plainText(agent)
+          .replace(/_agent$/, '')
+          .replaceAll('_', ' ')}
+      </td>
       <td>
         <div className="track" role="img" aria-label={`${formatDuration((start - turn.start) * 1000)} in`}>
           <div
@@ -94,10 +98,10 @@ function Figures({
 }): ReactNode {
   return (
     <>
-      <td className="number">{end === undefined ? 'under way' : formatDuration((end - start) * 1000)}</td>
+      <td className="number">{end === undefined ? '…' : formatDuration((end - start) * 1000)}</td>
       <td className="number">{spending && formatCount(spending.inputTokens)}</td>
       <td className="number">{spending && formatCount(spending.outputTokens)}</td>
-      <td className="number">{spending && formatCost(spending)}</td>
+      <td className="number cost">{spending && formatCost(spending)}</td>
     </>
   );
 }
