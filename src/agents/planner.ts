@@ -10,6 +10,7 @@ export function planner(specialists: readonly Agent[]): AgentDefinition {
     name: 'planning_agent',
     description: 'Reads each message, answers small talk, and plans the rest for the specialists.',
     tools: [planTool(specialists), readOutputTool],
+    small: async () => (await import('./small/planner.js')).smallPlanner(specialists),
     async context(folder) {
       const project = await projectContext(
         folder,

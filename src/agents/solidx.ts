@@ -33,6 +33,7 @@ export const solidx: Specialist = (team) => ({
     bashTool(team.settings.environment.timeout),
     readOutputTool,
   ],
+  small: async (folder) => (await import('./small/solidx.js')).smallSolidx(folder),
   async context(folder) {
     const outline = projectContext(folder, async (project) =>
       (await import('../solidx/outline.js')).outlineProject(project),

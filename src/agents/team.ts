@@ -15,11 +15,20 @@ const SPECIALISTS: Specialist[] = [solidx, research, codeExecutor, chartGenerato
 /** The planner, then its specialists. */
 export function createTeam(context: TeamContext): [Agent, ...Agent[]] {
   const { settings } = context;
-  const withPrompt = (agent: AgentDefinition): Agent => ({
-    ...agent,
-    system:
-      settings.agent_prompts[agent.name] ?? readFileSync(packagePath('prompts', `${agent.name}.md`), 'utf8'),
-  });
+  const withPrompt = ({ small, ...agent }: AgentDefinition): Agent => {
+    const chosen = settings.agent_prompts[agent.name];
+    const system = chosen ?? readFileSync(packagePath('prompts', `${agent.name}.md`), 'utf8');
+    return {
+      ...agent,
+      system,
+      small: async (folder) => ({
+        system,
+        tools: agent.tools,
+        ...(await small?.(folder)),
+        ...(chosen && { system }),
+      }),
+    };
+  };
   const specialists = SPECIALISTS.map((define) => withPrompt(define(context)));
   const lead = withPrompt(planner(specialists));
   // Added to any prompt, so that one from the settings cannot fall out of step with the team.

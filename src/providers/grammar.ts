@@ -13,7 +13,9 @@ export interface Shape {
   /** Absent on an object that may hold anything. */
   properties?: Record<string, Shape>;
   required?: string[];
-  additionalProperties?: true;
+  /** With no `properties`, what each of the object's keys holds. */
+  additionalProperties?: true | Shape;
+  minProperties?: 1;
 }
 
 type Schema = Record<string, unknown>;
@@ -56,6 +58,10 @@ function reduce(schema: Schema, open: boolean): Shape {
       ...(Boolean(additionalProperties ?? open) && { additionalProperties: true }),
     };
   }
+  if (type === 'object' && isData(additionalProperties) && Object.keys(additionalProperties).length > 0) {
+    const least = schema.minProperties ? { minProperties: 1 as const } : {};
+    return { ...note, type, additionalProperties: inner(additionalProperties), ...least };
+  }
   if (Array.isArray(anyOf) && anyOf.length > 0) return { ...note, anyOf: anyOf.map(inner) };
   if (type === 'array')
     return { ...note, type, items: inner(items), ...(Boolean(minItems) && { minItems: 1 }) };
@@ -77,6 +83,10 @@ export function grammarOf(root: Shape): string {
     if (shape.enum) return rule(shape.enum.map(literal).join(' | '));
     if (shape.anyOf) return rule(shape.anyOf.map(ruleFor).join(' | '));
     if (shape.properties) return rule(`"{" ${members(shape)} "}"`);
+    if (typeof shape.additionalProperties === 'object') {
+      const pair = `string ":" gap ${ruleFor(shape.additionalProperties)}`;
+      return rule(`"{" (${pair} (comma ${pair})*)${shape.minProperties ? '' : '?'} "}"`);
+    }
     if (shape.type !== 'array') return shape.type ?? 'value';
     const item = ruleFor(shape.items ?? {});
     return rule(`"[" (${item} (comma ${item})*)${shape.minItems ? '' : '?'} "]"`);

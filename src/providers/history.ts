@@ -12,6 +12,7 @@ import type { Answer, JsonObject, Prompt, PromptCall, Turn } from './adapter.js'
 import { portableSchema } from './tool-schema.js';
 
 const NATIVE_VERSION = 1;
+export const NO_OUTPUT = '(no output)';
 const CONTINUE: Turn = { role: 'user', text: 'Continue.' };
 
 /**
@@ -47,7 +48,7 @@ export function preparePrompt(
     } else if (message.role === 'results') {
       const results = message.results.map(({ text, isError }, index) => ({
         call: waiting[index] as PromptCall,
-        text: orElse(text, '(no output)'),
+        text: orElse(text, NO_OUTPUT),
         isError,
       }));
       add({ role: 'results', results });

@@ -2,6 +2,7 @@ import { isData } from '../config/variables.js';
 import type { Json, ToolSpec } from '../runtime/model.js';
 import { type Answer, type Attempt, type Prompt, parseArguments, type Turn } from './adapter.js';
 import { type Shape, shapeOf } from './grammar.js';
+import { NO_OUTPUT } from './history.js';
 
 /** A conversation that needs no support for tools from the model's template. */
 export interface TextPrompt {
@@ -39,7 +40,10 @@ export async function sendAsText(
 
 function asText({ system, tools, turns }: Prompt): TextPrompt {
   const plain: TextPrompt['turns'] = [];
-  for (const turn of turns) {
+  for (const [index, turn] of turns.entries()) {
+    // As after a worked example. It would only blur the start of the next request.
+    const saysNothing = turn.role === 'results' && turn.results.every(({ text }) => text === NO_OUTPUT);
+    if (saysNothing && turns[index + 1]?.role === 'user') continue;
     const role = turn.role === 'assistant' ? 'assistant' : 'user';
     const text = textOf(turn, tools.length > 0);
     const last = plain.at(-1);
@@ -87,6 +91,8 @@ function signature(shape: Shape): string {
   if (shape.enum) return shape.enum.map((value) => JSON.stringify(value)).join('|');
   if (shape.anyOf) return shape.anyOf.map(signature).join('|');
   if (shape.type === 'array') return `[${signature(shape.items ?? {})}]`;
+  if (typeof shape.additionalProperties === 'object')
+    return `{NAME:${signature(shape.additionalProperties)}}`;
   if (!shape.properties) return shape.type ?? 'any';
   const entries = Object.entries(shape.properties).map(([key, each]) => {
     const note = each.description ? ` (${each.description})` : '';

@@ -30,25 +30,36 @@ export function planTool(specialists: readonly Agent[]): Tool {
   return defineTool({
     name: 'plan',
     description: 'Run a plan. Steps that do not need each other run side by side.',
-    schema: planned.extend({ workflow: workflow.optional() }),
+    schema: z.preprocess(
+      pickAsPlan,
+      planned.extend({ workflow: workflow.optional(), picked: z.boolean().optional() }),
+    ),
     parameters: parametersOf(planned),
     resumable: true,
     lane: () => 'plan',
-    prepare({ steps: given, assumptions = [], workflow }, { turn, call }) {
+    prepare({ steps: given, assumptions = [], workflow, picked }, { turn, call }) {
       const { request, prompts } = (call.run.direct && workflow) || {};
       const steps = given.map(({ needs = [], ...rest }, index) => ({
         ...rest,
         needs,
+        ...(picked && { task: turn.state.text }),
         ...(prompts && { prompt: prompts[index] }),
       }));
       const faults = call.started ? [] : [...shapeFaults(steps), ...repeatedFailures(steps, turn.state)];
       if (faults.length > 0) throw new InputError(`The plan was not run:\n- ${faults.join('\n- ')}`);
       const summary = steps.map(({ agent, task }) => `${agent}: ${task}`);
       const title = `Run a plan of ${counted(steps.length, 'step')}`;
-      return { preview: { title, risk: 'read', summary }, data: { steps, assumptions, request } };
+      return { preview: { title, risk: 'read', summary }, data: { steps, assumptions, request, picked } };
     },
     execute: (plan, { turn, call }) => runPlan(turn, call, plan),
   });
+}
+
+/** A small model only names an agent, which gets the user's own words as its task. */
+function pickAsPlan(args: unknown): unknown {
+  const { agent, ...rest } = Object(args);
+  const isPick = agent !== undefined && Object.keys(rest).length === 0;
+  return isPick ? { steps: [{ id: '1', agent, task: 'As asked' }], picked: true } : args;
 }
 
 function shapeFaults(steps: PlanStep[]): string[] {

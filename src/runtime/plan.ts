@@ -6,6 +6,7 @@ import { advanceRun, INTERRUPTED } from './loop.js';
 import { memoriesBlock } from './memory.js';
 import type { ToolSpec } from './model.js';
 import { reportPlan } from './plan-report.js';
+import { earlierRequest, smallForm } from './small.js';
 import type { CallState, StepState } from './state.js';
 import { type ToolOutput, WAITING, type Waiting } from './tool.js';
 import type { TurnContext } from './turn.js';
@@ -15,6 +16,8 @@ interface Plan {
   assumptions: string[];
   /** What a workflow was given to work on, in place of the command that started it. */
   request?: string | undefined;
+  /** The planner only picked an agent, and could make nothing of a failure. */
+  picked?: boolean | undefined;
 }
 
 /** How a specialist says that it could not do its task; each is told so with the task. */
@@ -24,7 +27,7 @@ const FAILURE_MARK = /^[^\p{L}\p{N}]*FAILED[*_]*:[*_]*\s*/u;
 export async function runPlan(
   turn: TurnContext,
   caller: CallState,
-  { request = turn.state.text, ...plan }: Plan,
+  { request = turn.state.text, picked, ...plan }: Plan,
 ): Promise<ToolOutput | Waiting> {
   const { journal } = turn;
   const callId = caller.call.id;
@@ -69,19 +72,23 @@ export async function runPlan(
     },
   });
   turn.signal.throwIfAborted();
-  return waiting ?? reportPlan(journal, steps, caller);
+  if (waiting) return waiting;
+  const report = await reportPlan(journal, steps, caller);
+  return picked ? { ...report, answer: steps[0]?.outcome?.text } : report;
 }
 
 async function briefFor(
-  { agent, journal, runtime, state, signal }: TurnContext,
+  turn: TurnContext,
   step: StepState,
   needed: StepState[],
   assumptions: string[],
   request: string,
 ): Promise<{ input: string; memories?: string[]; tools?: ToolSpec[] }> {
-  const { folder } = journal.state;
+  const { agent, journal, runtime, state, signal } = turn;
+  const { folder, conversation } = journal.state;
   const redact = (text: string): string => runtime.redact(text, folder);
-  const specialist = agent(step.agent);
+  const small = await smallForm(turn, agent(step.agent));
+  const specialist = small ?? agent(step.agent);
   const [context, found, recalled = []] = await Promise.all([
     specialist.context?.(folder),
     specialist.toolbox?.open(folder, signal),
@@ -89,20 +96,29 @@ async function briefFor(
   ]);
   const memories = recalled.filter((text) => !state.memories.includes(text));
   const tools = found?.tools.map((tool) => ({ ...tool, description: redact(tool.description) }));
-  const input = [
+  const facts = [
     context && redact(context),
     found && redact(found.context),
     memoriesBlock([...state.memories, ...memories]),
-    handover(
-      redact(request),
-      needed.map(({ id, outcome }) => ({ id, text: outcome?.text ?? '' })),
-    ),
-    assumptions.length > 0 && `Assumed: ${assumptions.join('; ')}`,
-    `Your task: ${step.prompt ?? step.task}`,
-    'If you cannot do it, begin your answer with "FAILED:" and say why.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ];
+  const results = needed.map(({ id, outcome }) => ({ id, text: outcome?.text ?? '' }));
+  const task = step.prompt ?? step.task;
+  const isUsersOwn = task === state.text;
+  const earlier = isUsersOwn && earlierRequest(conversation);
+  const parts = small
+    ? [
+        results.length > 0 && handover(redact(request), results),
+        earlier && `Earlier: ${earlier}`,
+        `Request: ${task}`,
+      ]
+    : [
+        handover(redact(request), results),
+        earlier && `The user's message before it: ${earlier}`,
+        assumptions.length > 0 && `Assumed: ${assumptions.join('; ')}`,
+        `Your task: ${task}`,
+        'If you cannot do it, begin your answer with "FAILED:" and say why.',
+      ];
+  const input = [...facts, ...parts].filter(Boolean).join(small ? '\n' : '\n\n');
   return { input, ...(memories.length > 0 && { memories }), ...(tools && { tools }) };
 }
 

@@ -6,6 +6,7 @@ import { messageOf } from '../../runtime/errors.js';
 import type { Usage } from '../../runtime/model.js';
 import { TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import type { Listeners } from './child.js';
+import { isLooping } from './looping.js';
 import { PromptCache, sharedLength } from './prompt-cache.js';
 
 export interface Loading {
@@ -27,6 +28,7 @@ const SAMPLING = { temperature: TEMPERATURE, topK: 20, topP: 0.9 };
 /** Tokens between two looks at the signal. A GPU needs long batches, and is soon through them. */
 const BATCH = { cpu: 64, gpu: 512 };
 const SHORTEST_REPLY = 16;
+const LONG_READ = 256;
 
 /** One loaded model and its context. */
 export class Runner {
@@ -102,6 +104,8 @@ export class Runner {
       await sequence.evaluateWithoutGeneratingNewTokens(known.slice(at, end));
       if (end === opening) await this.cache.keep(end - cacheRead);
     }
+    // Worked examples follow the opening, and the next run should not have to read them again.
+    if (known.length - Math.max(opening, cacheRead) > LONG_READ) await this.cache.keep(total);
     if (total > batch) listeners.onStatus('thinking');
     const { finish, output } = await this.reply(tokens.slice(-1), job.grammar, room, listeners);
     return { finish, usage: { input: tokens.length, output, cacheRead } };
@@ -122,7 +126,9 @@ export class Runner {
       : undefined;
     const written: Token[] = [];
     let told = 0;
-    for await (const token of this.sequence.evaluate(start, { ...SAMPLING, grammarEvaluationState })) {
+    // A call has one right form, and chance can only spoil it.
+    const sampling = grammar ? { temperature: 0 } : SAMPLING;
+    for await (const token of this.sequence.evaluate(start, { ...sampling, grammarEvaluationState })) {
       signal.throwIfAborted();
       written.push(token);
       // A grammar reads a special token as its text, so that text is part of the JSON.
@@ -136,7 +142,7 @@ export class Runner {
         onText(text);
         told = written.length;
       }
-      if (written.length >= room) return { finish: 'length', output: written.length };
+      if (written.length >= room || isLooping(written)) return { finish: 'length', output: written.length };
     }
     return { finish: 'stop', output: written.length };
   }

@@ -13,7 +13,8 @@ import { START_SUMMARY, startProject } from './up.js';
 /** `dryRun` is for MCP clients, which have no approval to read the change in. The builder is not told of it. */
 const schema = z.looseObject({}).transform(({ dryRun, ...application }, context) => {
   const parsed = applicationSchema.safeParse(application);
-  if (parsed.success) return { ...parsed.data, dryRun: truthOf(dryRun ?? false) !== false };
+  if (parsed.success)
+    return { ...parsed.data, dryRun: truthOf(dryRun ?? false) !== false, readings: [] as string[] };
   for (const { message, path } of parsed.error.issues) context.addIssue({ code: 'custom', message, path });
   return z.NEVER;
 });
@@ -28,7 +29,7 @@ export const applyTool = defineTool({
   },
   lane: PROJECT_LANE,
   consent: (_, { folder }) => consentToProjectCode(folder),
-  async prepare({ start = false, dryRun, more, ...stated }, { folder, signal, onStatus }) {
+  async prepare({ start = false, dryRun, more, readings, ...stated }, { folder, signal, onStatus }) {
     const [{ planChange }, { renderDiff }] = await Promise.all([
       import('../../solidx/plan-change.js'),
       import('../../solidx/changeset/index.js'),
@@ -38,6 +39,7 @@ export const applyTool = defineTool({
       : stated;
     const project = await settledProject(folder);
     const changeset = await planChange(project, blueprint, { signal, onProgress: onStatus });
+    changeset.notes.unshift(...readings);
     const { module, files, summary, notes } = changeset;
     const data = { changeset, start, dryRun };
     if (dryRun) return { preview: { title: `Preview a change to module ${module}`, risk: 'read' }, data };

@@ -1,0 +1,120 @@
+import pluralize from 'pluralize';
+import * as z from 'zod';
+import { type Catalog, findModel, findNamed, indexModels, type ModelIndex } from '../metadata/catalog.js';
+import { looseKey } from '../metadata/naming.js';
+import type { Field } from '../metadata/types.js';
+import type { Blueprint, FieldSpec, ModelSpec } from './schema.js';
+
+const type = z.enum('string longText email integer decimal boolean date datetime image file'.split(' '));
+const text = z.string();
+const yes = z.literal(true).optional();
+const removal = z.object({ remove: z.literal(true) });
+const byName = (entry: z.ZodType): z.ZodType => z.record(text, entry).meta({ minProperties: 1 });
+
+const field = z.union([
+  type,
+  z.object({ type, required: yes, unique: yes, default: text.optional() }),
+  z.object({ values: z.array(text).min(1), many: yes, required: yes, default: text.optional() }),
+  z.object({ to: text, many: yes, required: yes }),
+  z.object({ renamedFrom: text }),
+  removal,
+]);
+
+/** The part of a blueprint that a small model is offered, in the spelling that takes the fewest tokens. */
+export const sketchSchema = z.object({
+  module: text,
+  models: byName(z.union([z.object({ fields: byName(field) }), removal])),
+  start: z.literal(false).optional(),
+});
+
+interface Reading {
+  existing: ModelIndex;
+  specs: ModelSpec[];
+  notes: string[];
+}
+
+/** The blueprint that a small model plainly meant, and a note on each liberty taken. */
+export function readSketch(sketch: Blueprint, catalog: Catalog): { blueprint: Blueprint; notes: string[] } {
+  const reading: Reading = { existing: indexModels(catalog), specs: merged(sketch.models ?? []), notes: [] };
+  const models = reading.specs.flatMap((spec) => readModel(spec, reading));
+  const homes = new Set(
+    (models.length > 0 ? models : reading.specs).flatMap((spec) => {
+      const module = findModel(reading.existing, spec.name)?.module;
+      return module && module !== catalog.core ? module.name : [];
+    }),
+  );
+  const [module = sketch.module] = homes.size === 1 ? homes : [];
+  if (looseKey(module) !== looseKey(sketch.module))
+    reading.notes.push(`Used the module ${module}, which has the model already, and not ${sketch.module}.`);
+  return { blueprint: { ...sketch, module, models }, notes: reading.notes };
+}
+
+function keyOf(name: string): string {
+  return looseKey(pluralize.singular(name));
+}
+
+/** Of a field that is listed twice, the first stands. */
+function merged(specs: ModelSpec[]): ModelSpec[] {
+  const models = new Map<string, ModelSpec>();
+  for (const spec of specs) {
+    const earlier = models.get(keyOf(spec.name));
+    const all = [...(earlier?.fields ?? []), ...(spec.fields ?? [])];
+    const fields = all.filter(
+      (each) => all.find(({ name }) => looseKey(name) === looseKey(each.name)) === each,
+    );
+    models.set(keyOf(spec.name), { ...(earlier ?? spec), fields });
+  }
+  return [...models.values()];
+}
+
+function readModel(spec: ModelSpec, reading: Reading): ModelSpec[] {
+  const model = findModel(reading.existing, spec.name)?.model;
+  if (keyOf(spec.name) === 'user' && reading.specs.length > 1) {
+    reading.notes.push('Left out the model user: SolidX has its own.');
+    return [];
+  }
+  const fields = (spec.fields ?? []).flatMap((given) => {
+    if (given.remove || given.renamedFrom) return given;
+    const old = findNamed(model?.fields, given.name);
+    return old ? restated(given, old, spec, reading) : linked(given, spec, reading);
+  });
+  const { name: _name, fields: _fields, ...more } = spec;
+  return model && fields.length === 0 && Object.keys(more).length === 0 ? [] : [{ ...spec, fields }];
+}
+
+/** Its type is a guess, since the outline gives none, so an existing field takes only choices and rules. */
+function restated(given: FieldSpec, old: Field, owner: ModelSpec, { notes }: Reading): FieldSpec[] {
+  const { name, type: _type, to: _to, many: _many, values, ...rest } = given;
+  const edits = { ...rest, ...(values && old.type === 'selectionStatic' && { values }) };
+  if (Object.keys(edits).length > 0) return [{ name, ...edits }];
+  notes.push(`Left ${owner.name}.${old.name} as it is: ${old.type}.`);
+  return [];
+}
+
+function linked(given: FieldSpec, owner: ModelSpec, { existing, specs, notes }: Reading): FieldSpec[] {
+  const place = `${owner.name}.${given.name}`;
+  const modelCalled = (word: string): string | undefined =>
+    specs.find((spec) => keyOf(spec.name) === keyOf(word))?.name ??
+    findModel(existing, word)?.model.singularName;
+  const namesake = modelCalled(given.name.replace(/(?<=[a-z])(Id|_id)$/, ''));
+  if (!given.to) {
+    // SolidX's own models, such as `role` and `setting`, have names that plain fields have too.
+    const isOwn = namesake && findModel(existing, namesake)?.module.document.moduleMetadata.isSystem !== true;
+    const isBare = ['string', 'integer'].includes(given.type ?? '');
+    if (!isOwn || !isBare || keyOf(namesake) === keyOf(owner.name)) return [given];
+    notes.push(`Made ${place} a relation, since there is a model ${namesake}.`);
+  }
+  const to = (given.to && modelCalled(given.to)) ?? namesake;
+  if (!to) {
+    notes.push(`Made ${place} a text, since there is no model ${given.to}.`);
+    return [{ name: given.name, type: 'shortText' }];
+  }
+  const isList = given.many || looseKey(given.name) === looseKey(pluralize(to));
+  const pointsBack = (each: FieldSpec): boolean => keyOf(each.to ?? each.name) === keyOf(owner.name);
+  const far = specs.find((spec) => spec !== owner && keyOf(spec.name) === keyOf(to));
+  const back = far?.fields?.find(pointsBack);
+  // The other side of a relation is made for it. Of two lists, the later one stands.
+  const isBackList = back && (back.many || pluralize.isPlural(back.name));
+  if (isList && far && back && (!isBackList || specs.indexOf(far) > specs.indexOf(owner))) return [];
+  return [{ ...given, type: 'relation', to, ...(isList && { many: true }) }];
+}
