@@ -130,6 +130,8 @@ export class Memory implements LongTermMemory {
       const { extract, mayHoldFact } = await import('../memory/extract.js');
       if (!mayHoldFact(words)) return [];
       const model = await modelFor(EXTRACTOR);
+      // It would hold up the next message, and what it picks out is too often wrong to keep.
+      if (model.small) return [];
       const changes = await extract(words, {
         model: auxiliary?.(model) ?? model,
         folder,

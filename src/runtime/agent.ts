@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ToolSpec } from './model.js';
+import type { Message, ToolSpec } from './model.js';
 import type { Tool } from './tool.js';
 
 export interface Agent {
@@ -14,7 +14,14 @@ export interface Agent {
   context?(folder: string): string | Promise<string>;
   /** What it lacks just now, such as a key or a server, and how to supply that. */
   lacks?(): string | undefined;
+  /** What takes the place of its own parts on a small model. */
+  small?(folder: string): Promise<SmallForm>;
+  /** What the model reads in place of the run's messages. */
+  shown?(messages: readonly Message[], turn: { text: string }): Message[];
 }
+
+/** Its tools keep their names, and take the same arguments as the full ones, so the model can change mid-turn. */
+export type SmallForm = Pick<Agent, 'system' | 'tools' | 'context' | 'shown'>;
 
 /** A specialist's tools that are known only once a run starts, such as those of a server. */
 export interface Toolbox {

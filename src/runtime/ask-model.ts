@@ -35,7 +35,11 @@ export async function askModel(turn: TurnContext, run: RunState, agent: Agent): 
     budget.check();
     return compact({ runtime, journal, signal, model, agent, request, runId });
   };
-  if (requestTokens(request) > requestLimit(model, runtime.compactAt?.())) await makeRoom();
+  const shown = (): ModelRequest => ({
+    ...request,
+    messages: agent.shown?.(run.messages, turn.state) ?? run.messages,
+  });
+  if (requestTokens(shown()) > requestLimit(model, runtime.compactAt?.())) await makeRoom();
 
   let errors = 0;
   let overflows = 0;
@@ -43,10 +47,10 @@ export async function askModel(turn: TurnContext, run: RunState, agent: Agent): 
   while (true) {
     let fault: Fault | undefined;
     try {
-      fault = await budget.spend(() => attempt(turn, run, model, request));
+      fault = await budget.spend(() => attempt(turn, run, model, shown()));
     } catch (error) {
       if (error instanceof ContextOverflowError) {
-        learnFromRefusal(model, requestTokens(request), error);
+        learnFromRefusal(model, requestTokens(shown()), error);
         if (++overflows <= MAX_OVERFLOWS && (await makeRoom())) continue;
         // The fault was in what cannot be taken out, and says nothing of the next request.
         forgetRefusals(model);

@@ -4,6 +4,7 @@ import { InputError, messageOf } from './errors.js';
 import type { Outcome } from './events.js';
 import { settleCalls } from './pipeline.js';
 import { REPEATS_THAT_END_A_RUN } from './results.js';
+import { endOfTries, smallForm } from './small.js';
 import type { RunState } from './state.js';
 import { WAITING, type Waiting } from './tool.js';
 import type { TurnContext } from './turn.js';
@@ -16,17 +17,21 @@ export const INTERRUPTED: Outcome = { status: 'cancelled', text: 'Interrupted.' 
  */
 export async function advanceRun(turn: TurnContext, run: RunState): Promise<Outcome | Waiting> {
   try {
-    const agent = turn.agent(run.agent);
     while (true) {
-      await settleCalls(turn, run, agent);
+      const own = turn.agent(run.agent);
+      await settleCalls(turn, run, (!run.direct && (await smallForm(turn, own))) || own);
       if (run.outcome) return leftUndone(turn, run) ? { ...run.outcome, incomplete: true } : run.outcome;
       if (turn.signal.aborted) return INTERRUPTED;
       if (run.calls.length > 0) return WAITING;
       if (run.mostRepeats >= REPEATS_THAT_END_A_RUN) {
-        const text = `${agent.name} made the same call with the same result ${run.mostRepeats} times, and was stopped.`;
+        const text = `${run.agent} made the same call with the same result ${run.mostRepeats} times, and was stopped.`;
         return { status: 'limit', text };
       }
-      await askModel(turn, run, agent);
+      // Asked again, since a call may have moved the session into a new project.
+      const small = await smallForm(turn, own);
+      const end = small && endOfTries(run);
+      if (end) return end;
+      await askModel(turn, run, small ?? own);
     }
   } catch (error) {
     if (turn.signal.aborted) return INTERRUPTED;
