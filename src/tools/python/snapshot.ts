@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { writeFile } from 'atomically';
 import { packagePath } from '../../config/paths.js';
+import { replaceFile } from '../../config/replace-file.js';
 import type { Installation } from './installation.js';
 import { startSandbox } from './sandbox.js';
 
@@ -34,7 +34,7 @@ export async function makeSnapshot(
   signal.removeEventListener('abort', stop);
   signal.throwIfAborted();
   if (status !== 0) throw new Error(`Python could not be started. ${complaint}`);
-  await writeFile(path, bytes);
+  replaceFile(path, bytes);
   await removeStale(dirname(path), basename(path));
 }
 

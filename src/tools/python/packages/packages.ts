@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeFile } from 'atomically';
+import { replaceFile } from '../../../config/replace-file.js';
 import { InputError } from '../../../runtime/errors.js';
 import type { ToolContext } from '../../../runtime/tool.js';
 import { type IndexAddress, indexAddress } from './index-url.js';
@@ -55,7 +55,7 @@ export class Packages {
     const { python, env } = this;
     const wheels = await solve(wanted, indexSource(this.index, { python, env, signal, onStatus }), python);
     for (const { name, sha256, filename, bytes } of wheels)
-      await writeFile(join(this.folder, name, `${sha256}@${filename}`), bytes);
+      replaceFile(join(this.folder, name, `${sha256}@${filename}`), bytes);
     onStatus('Running');
     return wheels;
   }
