@@ -94,6 +94,23 @@ export class Names {
     return this.in('models').get(text(name))?.entry as Model | undefined;
   }
 
+  targetOf(field: Field | undefined): Model | undefined {
+    return this.model(field?.relationCoModelSingularName);
+  }
+
+  /** The fields that a path such as `owner.fullName` or `name:asc` passes, as far as they exist. */
+  along(start: Model | undefined, path: string): Field[] {
+    const fields: Field[] = [];
+    let model = start;
+    for (const name of path.split(':')[0]?.split('.') ?? []) {
+      const field = name && model && this.fieldsOf(model).get(name);
+      if (!field) break;
+      fields.push(field);
+      model = this.targetOf(field);
+    }
+    return fields;
+  }
+
   /** The model, then its ancestors. */
   lineage(model: Model): Model[] {
     const line = new Set([model]);

@@ -1,8 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { words } from './core.js';
 import { isRecord } from './types.js';
 
 /** Matches nothing, since every row has an id. */
 export const NO_ROW = { id: { $null: true } };
+
+export const OPERATORS =
+  words(`$eq $eqi $ne $nei $gt $gte $lt $lte $in $notIn $between $null $notNull $contains
+  $containsi $notContains $notContainsi $startsWith $startsWithi $endsWith $endsWithi`);
 
 const IN_WORDS: Record<string, string> = {
   $eq: 'is',

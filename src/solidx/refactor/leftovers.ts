@@ -4,13 +4,13 @@ import { globSync } from 'tinyglobby';
 import type { Build } from '../build/index.js';
 import type { FileChange } from '../changeset/types.js';
 import { RETIRED } from '../codegen/job.js';
+import { someOf } from '../faults.js';
 import { type Catalog, modelsOf } from '../metadata/catalog.js';
 import { kebabCase, propertyNames } from '../metadata/naming.js';
 import { entries, type Field, type Model } from '../metadata/types.js';
 import type { Project } from '../project.js';
 import { classesOf } from './code.js';
 
-const MOST_PLACES_SHOWN = 12;
 const GENERATED = /\.(entity|dto)\.ts$/;
 
 /** A name that is going away. A field's counts only in files that also name its model. */
@@ -85,11 +85,9 @@ function leftoverMentions({ root }: Project, names: OldName[], files: FileChange
       }
     }
   }
-  return [...places].flatMap(([{ label }, found]) => {
-    const more = found.size > MOST_PLACES_SHOWN ? ` and ${found.size - MOST_PLACES_SHOWN} more` : '';
-    const shown = [...found].slice(0, MOST_PLACES_SHOWN).join(', ');
-    return found.size > 0 ? [`Hand-written code still uses ${label}; mend it: ${shown}${more}.`] : [];
-  });
+  return [...places].flatMap(([{ label }, found]) =>
+    found.size > 0 ? [`Hand-written code still uses ${label}; mend it: ${someOf([...found])}.`] : [],
+  );
 }
 
 function concerns({ model }: OldName, path: string, code: string): boolean {

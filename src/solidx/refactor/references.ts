@@ -1,4 +1,5 @@
 import { type Entry, parseJson, text } from '../check/issue.js';
+import { filterKeys } from '../check/rules/filters.js';
 import { layoutNodes } from '../check/rules/layout-nodes.js';
 import type { Names } from '../check/scope.js';
 import { entriesOf, listAt, titleOf } from '../check/sections.js';
@@ -49,7 +50,7 @@ export class References {
     });
     for (const field of entries(model.fields)) {
       const title = `Field ${model.singularName}.${field.name}`;
-      const target = this.names.model(field.relationCoModelSingularName);
+      const target = this.names.targetOf(field);
       // The other side is removed along with the field.
       this.inPath(target, field, 'relationCoModelFieldName', () => undefined);
       this.inFilterAt(target, field, 'relationFieldFixedFilter', title);
@@ -78,7 +79,7 @@ export class References {
       for (const key of ['workflowField', 'searchField', 'defaultSort'])
         this.inPath(model, attrs, key, unset(key));
       const lanes = model && this.names.fieldsOf(model).get(text(attrs.groupBy));
-      this.inPath(this.targetOf(lanes), attrs, 'swimlanesOrderBy', unset('swimlanesOrderBy'));
+      this.inPath(this.names.targetOf(lanes), attrs, 'swimlanesOrderBy', unset('swimlanesOrderBy'));
       for (const search of listAt(attrs, 'predefinedSearches'))
         this.inFilterAt(model, search, 'filters', () => pull(attrs.predefinedSearches as unknown[], search));
 
@@ -86,8 +87,8 @@ export class References {
       if (!field) continue;
       const rename = (name: string): void => void Object.assign(attrs, { name });
       this.add(field, { rename, removal: () => pull(siblings, node), attrs });
-      this.inPath(this.targetOf(field), attrs, 'coModelFieldToDisplay', unset('coModelFieldToDisplay'));
-      this.inFilterAt(this.targetOf(field), attrs, 'whereClause', titleOf('views', view));
+      this.inPath(this.names.targetOf(field), attrs, 'coModelFieldToDisplay', unset('coModelFieldToDisplay'));
+      this.inFilterAt(this.names.targetOf(field), attrs, 'whereClause', titleOf('views', view));
     }
   }
 
@@ -116,7 +117,7 @@ export class References {
     removal: Removal,
     save = noSave,
   ): void {
-    for (const [index, field] of this.along(model, text(holder[key])).entries()) {
+    for (const [index, field] of this.names.along(model, text(holder[key])).entries()) {
       const rename = (name: string): void => {
         if (holder[key]) holder[key] = withSegment(text(holder[key]), index, name);
         save();
@@ -130,7 +131,7 @@ export class References {
       const rename = (next: string): void => {
         holder[key] = text(holder[key]).replace(new RegExp(`(\\{\\{\\s*)${name}\\b`), `$1${next}`);
       };
-      for (const field of this.along(model, name)) this.add(field, { rename, removal });
+      for (const field of this.names.along(model, name)) this.add(field, { rename, removal });
     }
   }
 
@@ -139,26 +140,22 @@ export class References {
     this.inFilter(model, value, removal, save);
   }
 
-  private inFilter(model: Model | undefined, filter: unknown, removal: Removal, save: () => void): void {
-    if (Array.isArray(filter)) for (const part of filter) this.inFilter(model, part, removal, save);
-    if (!isRecord(filter)) return;
-    for (let [key, condition] of Object.entries(filter)) {
-      if (/^(\$and|\$or|\d+)$/.test(key)) this.inFilter(model, condition, removal, save);
-      const path = this.along(model, key);
+  private inFilter(start: Model | undefined, filter: unknown, removal: Removal, save: () => void): void {
+    for (let { holder, key, model } of filterKeys(this.names, start, filter)) {
+      const path = this.names.along(model, key);
       for (const [index, field] of path.entries()) {
         this.add(field, {
           removal,
           rename(name) {
-            key = moveKey(filter, key, withSegment(key, index, name));
+            key = moveKey(holder, key, withSegment(key, index, name));
             save();
           },
           recompare(edit) {
-            if (index === path.length - 1) filter[key] = edit(filter[key]);
+            if (index === path.length - 1) holder[key] = edit(holder[key]);
             save();
           },
         });
       }
-      this.inFilter(this.targetOf(path.at(-1)), condition, removal, save);
     }
   }
 
@@ -177,22 +174,6 @@ export class References {
         removal: () => void delete record[key],
       });
     }
-  }
-
-  private along(start: Model | undefined, path: string): Field[] {
-    const fields: Field[] = [];
-    let model = start;
-    for (const name of path.split(':')[0]?.split('.') ?? []) {
-      const field = name && model && this.names.fieldsOf(model).get(name);
-      if (!field) break;
-      fields.push(field);
-      model = this.targetOf(field);
-    }
-    return fields;
-  }
-
-  private targetOf(field: Field | undefined): Model | undefined {
-    return this.names.model(field?.relationCoModelSingularName);
   }
 
   private add(field: Field, reference: Reference): void {

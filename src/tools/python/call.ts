@@ -3,6 +3,7 @@ import { armatureHome, cacheFolder } from '../../config/paths.js';
 import type { Preview } from '../../runtime/preview.js';
 import { counted } from '../../runtime/text.js';
 import type { Prepared, ToolContext, ToolOutput } from '../../runtime/tool.js';
+import { liveOutput } from '../live-output.js';
 import { findInputs, readInputs } from './inputs.js';
 import { findInstallation, type Installation, NOT_INSTALLED } from './installation.js';
 import { saveOutputs } from './outputs.js';
@@ -12,8 +13,6 @@ import { Interpreters } from './sessions.js';
 import type { PythonArgs, PythonContext } from './tool.js';
 
 const FILES_SHOWN = 10;
-const PROGRESS_EVERY_MS = 100;
-const PROGRESS_LINES = 40;
 
 export interface Call {
   code: string;
@@ -93,20 +92,4 @@ function cacheIn(env: NodeJS.ProcessEnv): string {
 async function packagesFor({ pyodide }: Installation, env: NodeJS.ProcessEnv): Promise<Packages> {
   const { Packages } = await import('./packages/packages.js');
   return new Packages(pyodide, cacheIn(env), env);
-}
-
-/** The newest lines, a few times a second. Whole lines only, so that a secret is never split before it is masked. */
-function liveOutput(onOutput: (text: string) => void): { add(text: string): void; stop(): void } {
-  let unreported = '';
-  const timer = setInterval(() => {
-    const lines = unreported.split('\n');
-    unreported = lines.pop() ?? '';
-    if (lines.length > 0) onOutput(`${lines.slice(-PROGRESS_LINES).join('\n')}\n`);
-  }, PROGRESS_EVERY_MS);
-  return {
-    add(text) {
-      unreported += text;
-    },
-    stop: () => clearInterval(timer),
-  };
 }

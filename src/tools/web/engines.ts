@@ -27,7 +27,7 @@ export interface Engine {
   limits?(headers: Headers): { perSecond: number | undefined; wait: number | undefined };
 }
 
-export const HITS_PER_PAGE = 10;
+const HITS_PER_PAGE = 10;
 
 const words = z.string().catch('');
 const date = z.string().nullish();

@@ -1,15 +1,15 @@
 import type { Response } from 'undici';
 import { messageOf } from '../../runtime/errors.js';
 
-const LARGEST_BODY_MB = 5;
+const PAGE_LIMIT = { bytes: 5e6, excess: (): Error => new Error('it is larger than 5 MB') };
 
 /** Counted after decompression, and given up as soon as it is too large. */
-export async function bodyOf(response: Response): Promise<Buffer> {
+export async function bodyOf(response: Response, { bytes, excess } = PAGE_LIMIT): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > LARGEST_BODY_MB * 1e6) throw new Error(`it is larger than ${LARGEST_BODY_MB} MB`);
+    if (size > bytes) throw excess();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

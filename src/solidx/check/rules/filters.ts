@@ -1,36 +1,46 @@
-import { words } from '../../metadata/core.js';
+import { OPERATORS } from '../../metadata/filters.js';
 import { isRecord, type Model } from '../../metadata/types.js';
-import { type Issues, issue, quote, suggest } from '../issue.js';
+import { type Entry, type Issues, issue, quote, suggest } from '../issue.js';
 import type { Names } from '../scope.js';
 import { refersToField } from './references.js';
 
-const OPERATORS = words(`$eq $eqi $ne $nei $gt $gte $lt $lte $in $notIn $between $null $notNull $contains
-  $containsi $notContains $notContainsi $startsWith $startsWithi $endsWith $endsWithi $and $or`);
+const KEYWORDS = [...OPERATORS, '$and', '$or'];
 
-/** The operators and fields of a filter, followed through relations. */
+/** Each field and operator of a filter, followed through relations, with the model that it is read in. */
+export function* filterKeys(
+  names: Names,
+  model: Model | undefined,
+  filter: unknown,
+): Generator<{ holder: Entry; key: string; model: Model | undefined }> {
+  if (Array.isArray(filter)) for (const part of filter) yield* filterKeys(names, model, part);
+  if (!isRecord(filter)) return;
+  for (const [key, value] of Object.entries(filter)) {
+    if (/^(\$and|\$or|\d+)$/.test(key)) {
+      yield* filterKeys(names, model, value);
+      continue;
+    }
+    yield { holder: filter, key, model };
+    const last = names.along(model, key)[key.split('.').length - 1];
+    if (!key.startsWith('$')) yield* filterKeys(names, names.targetOf(last), value);
+  }
+}
+
 export function* filterFaults(
   names: Names,
   title: string,
-  model: Model | undefined,
+  start: Model | undefined,
   filter: unknown,
 ): Issues {
-  if (Array.isArray(filter)) for (const part of filter) yield* filterFaults(names, title, model, part);
-  if (!isRecord(filter)) return;
-  for (const [key, value] of Object.entries(filter)) {
-    if (key === '$and' || key === '$or' || /^\d+$/.test(key)) {
-      yield* filterFaults(names, title, model, value);
-    } else if (!key.startsWith('$')) {
-      const name = key.split(/[.:]/)[0] ?? '';
-      if (model) yield* refersToField(names, title, [filter, key], model, name);
-      const field = model && name === key ? names.fieldsOf(model).get(name) : undefined;
-      yield* filterFaults(names, title, names.model(field?.relationCoModelSingularName), value);
-    } else if (!OPERATORS.includes(key)) {
+  for (const { holder, key, model } of filterKeys(names, start, filter)) {
+    if (!key.startsWith('$')) {
+      if (model) yield* refersToField(names, title, [holder, key], model, key.split(/[.:]/)[0]);
+    } else if (!KEYWORDS.includes(key)) {
       const message = `${title} uses the operator ${quote(key)}, which does not exist.`;
       yield issue(
         'invalid-filter',
-        [filter, key],
+        [holder, key],
         message,
-        suggest(key, OPERATORS, 'Use one such as $eq or $in.'),
+        suggest(key, KEYWORDS, 'Use one such as $eq or $in.'),
       );
     }
   }

@@ -22,7 +22,7 @@ export function layoutNodes(names: Names, view: Entry): PlacedNode[] {
     const { children } = node;
     if (Array.isArray(children)) for (const child of children) visit(child, children, model, isInline);
     const relation = model && names.fieldsOf(model).get(text(attrs.name));
-    const target = names.model(relation?.relationCoModelSingularName);
+    const target = names.targetOf(relation);
     for (const inline of [attrs.inlineCreateLayout, attrs.inlineListLayout]) visit(inline, [], target, true);
   };
   visit(view.layout, [], names.model(view.modelUserKey), false);

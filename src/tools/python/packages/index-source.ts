@@ -4,6 +4,7 @@ import { fetch } from 'undici';
 import * as z from 'zod';
 import { dispatcherFor } from '../../../providers/transport.js';
 import { InputError, messageOf } from '../../../runtime/errors.js';
+import { bodyOf } from '../../web/http.js';
 import { MIB, WHEELS_LIMIT } from '../limits.js';
 import type { IndexAddress } from './index-url.js';
 import { inRange } from './requirement.js';
@@ -103,12 +104,9 @@ async function get(
       `${index} answered ${response.status} for ${what}. Check pip's index-url and its password.`,
     );
   }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > WHEELS_LIMIT.bytes) throw new InputError(`${what} is over ${WHEELS_LIMIT.bytes / MIB} MiB.`);
-    chunks.push(chunk);
-  }
-  return { body: Buffer.concat(chunks), type: response.headers.get('content-type') ?? '', url: response.url };
+  const body = await bodyOf(response, {
+    bytes: WHEELS_LIMIT.bytes,
+    excess: () => new InputError(`${what} is over ${WHEELS_LIMIT.bytes / MIB} MiB.`),
+  });
+  return { body, type: response.headers.get('content-type') ?? '', url: response.url };
 }
