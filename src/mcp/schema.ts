@@ -2,7 +2,7 @@ import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { isData } from '../config/variables.js';
 
-export type Schema = Record<string, unknown>;
+type Schema = Record<string, unknown>;
 
 export interface ArgumentSchema {
   schema: Schema;

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { strict } from 'chrono-node/en';
 import * as z from 'zod';
+import { readBytes } from '../config/read-bytes.js';
 import { InputError, messageOf } from '../runtime/errors.js';
+import { counted } from '../runtime/text.js';
 import { checkedText, MEMORY_TYPES, type NewEntry } from './entry.js';
 
 const LARGEST_FILE_MB = 200;
+const MOST_LINES = 1_000_000;
+const SPLIT_IT = 'Split it into smaller files.';
 const FAULTS_SHOWN = 10;
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const MOST_SECONDS = 1e11;
@@ -40,11 +43,13 @@ export function readMemoryFile(file: string): NewEntry[] {
 
 function linesOf(file: string): string[] {
   try {
-    if (statSync(file).size > LARGEST_FILE_MB * 1e6) throw new Error(`it is over ${LARGEST_FILE_MB} MB`);
-    const text = legacyHookDecode(readFileSync(file));
+    const text = legacyHookDecode(readBytes(file, LARGEST_FILE_MB, SPLIT_IT));
     if (text.includes('\uFFFD')) throw new Error('it is not saved as UTF-8');
-    return text.split(/\r\n?|\n/);
+    const lines = text.trimEnd().split(/\r\n?|\n/, MOST_LINES + 1);
+    if (lines.length <= MOST_LINES) return lines;
+    throw new InputError(`${file} is over the limit of ${counted(MOST_LINES, 'line')}. ${SPLIT_IT}`);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`${file} cannot be imported: ${messageOf(error)}.`);
   }
 }

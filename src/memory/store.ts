@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type Database from 'better-sqlite3';
 import { checkedText, type Entry, EVERYWHERE, type NewEntry } from './entry.js';
 
-export const ENTRY_COLUMNS = 'id, text, type, scope, created_at AS createdAt, source';
+const ENTRY_COLUMNS = 'id, text, type, scope, created_at AS createdAt, source';
 /** A list is bound as one JSON parameter, so that a statement has one form for any length. */
 export const LIST = '(SELECT value FROM json_each(?))';
 

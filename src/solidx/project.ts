@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import semver from 'semver';
+import { readBytes } from '../config/read-bytes.js';
 import { InputError, messageOf } from '../runtime/errors.js';
 
 const CORE_PACKAGES = ['@solidxai/core', '@solidstarters/solid-core'];
@@ -102,8 +103,9 @@ function readManifest(dir: string): Manifest | undefined {
   const file = join(dir, 'package.json');
   if (!existsSync(file)) return undefined;
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(file))) as Manifest;
+    return JSON.parse(new TextDecoder().decode(readBytes(file, 1, 'Restore it.'))) as Manifest;
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`${file} is not valid JSON (${messageOf(error)}). Mend it and try again.`);
   }
 }

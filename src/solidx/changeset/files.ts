@@ -2,22 +2,24 @@ import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   existsSync,
-  lstatSync,
   mkdirSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { followLinks } from '../../config/follow-links.js';
+import { readBytes } from '../../config/read-bytes.js';
 import { InputError } from '../../runtime/errors.js';
+
+const LARGEST_FILE_MB = 64;
 
 /** A file's exact text, BOM included, or null if there is none. */
 export function readExact(file: string): string | null {
   if (!existsSync(file)) return null;
-  const bytes = readFileSync(file);
+  const bytes = readBytes(file, LARGEST_FILE_MB, 'Split it into smaller ones.');
   if (isUtf8(bytes)) return bytes.toString();
   throw new InputError(`${file} is not UTF-8 text, so editing it would damage it. Save it as UTF-8 first.`);
 }
@@ -25,23 +27,11 @@ export function readExact(file: string): string | null {
 /** Where a path leads once links are followed; refused unless that is inside `root`. */
 export function realPathInside(root: string, path: string): string {
   const file = followLinks(resolve(root, path));
-  const inner = relative(realpathSync(root), file);
+  const inner = relative(realpathSync.native(root), file);
   if (inner === '' || inner.split(sep)[0] === '..' || isAbsolute(inner)) {
     throw new InputError(`${path} leads outside the project (to ${file}). Armature writes only inside it.`);
   }
   return file;
-}
-
-function followLinks(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  const folder = followLinks(dirname(path));
-  if (existsSync(folder) && !statSync(folder).isDirectory()) {
-    throw new InputError(`${folder} is a file, so ${basename(path)} cannot be put inside it.`);
-  }
-  if (lstatSync(path, { throwIfNoEntry: false })) {
-    throw new InputError(`${path} is a link to nothing. Remove or mend the link.`);
-  }
-  return join(folder, basename(path));
 }
 
 export function stagingPath(file: string): string {

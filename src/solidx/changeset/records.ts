@@ -4,6 +4,7 @@ import { InputError } from '../../runtime/errors.js';
 import { CHANGESET_VERSION, type FileChanges } from './types.js';
 
 export const RECORDS = '.armature/changes';
+export const PENDING = `${RECORDS}/pending.json`;
 
 /** Saved as `pending.json` before anything is touched. Renaming it to its number commits the change. */
 export interface ChangeRecord {

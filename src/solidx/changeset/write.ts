@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { InputError, messageOf } from '../../runtime/errors.js';
+import { someOf } from '../faults.js';
 import { withLock } from '../lock.js';
 import { GITIGNORE, statePath } from '../platform/state.js';
 import { type Project, projectAt } from '../project.js';
@@ -19,6 +20,7 @@ import {
   type ChangeRecord,
   changesInForce,
   checkVersion,
+  PENDING,
   RECORDS,
   readChangeRecord,
   recordFile,
@@ -26,7 +28,6 @@ import {
 } from './records.js';
 import { CHANGESET_VERSION, type FileChange, type FileChanges } from './types.js';
 
-const PENDING = `${RECORDS}/pending.json`;
 const PROTECTED_FOLDERS = ['.git', '.armature'];
 
 type Root = Pick<Project, 'root'>;
@@ -38,7 +39,7 @@ type Root = Pick<Project, 'root'>;
 export async function writeChangeset(project: Root, changeset: FileChanges): Promise<void> {
   checkVersion(changeset.version ?? CHANGESET_VERSION, 'This change');
   if (changeset.files.length === 0 && !changeset.undoes) return;
-  const root = realpathSync(project.root);
+  const root = realpathSync.native(project.root);
   // Checked before the lock too, so that a refusal leaves no folder behind.
   if (!existsSync(join(root, RECORDS))) checkUnchanged(locate(root, changeset));
   const write = (): Promise<void> => withRecords(root, () => commit(root, changeset));
@@ -49,7 +50,7 @@ export async function writeChangeset(project: Root, changeset: FileChanges): Pro
 /** Settles a change whose writer was killed. Returns it if it was taken back. Costs one `stat` when there is none. */
 export async function recoverChangeset(project: Root): Promise<FileChanges | undefined> {
   if (!existsSync(join(project.root, PENDING))) return undefined;
-  const root = realpathSync(project.root);
+  const root = realpathSync.native(project.root);
   return withRecords(root, () => settle(root));
 }
 
@@ -151,8 +152,7 @@ function locate(root: string, changeset: FileChanges): (FileChange & { file: str
 function checkUnchanged(files: (FileChange & { file: string })[]): void {
   const stale = files.filter(({ file, before }) => readExact(file) !== before).map(({ path }) => path);
   if (stale.length === 0) return;
-  const named = stale.slice(0, 5).join(', ') + (stale.length > 5 ? ` and ${stale.length - 5} more` : '');
   throw new InputError(
-    `${named} changed since the preview, so nothing was written. Preview the change again.`,
+    `${someOf(stale)} changed since the preview, so nothing was written. Preview the change again.`,
   );
 }

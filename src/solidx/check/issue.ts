@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { nestsTooDeep } from '../../runtime/json-depth.js';
 import type { Code } from './codes.js';
 import type { Scope } from './scope.js';
 
@@ -47,7 +48,7 @@ export function isBlank(value: unknown): boolean {
 
 export function parseJson(json: string): unknown {
   try {
-    return JSON.parse(json);
+    return nestsTooDeep(json) ? undefined : JSON.parse(json);
   } catch {
     return undefined;
   }

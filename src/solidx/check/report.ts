@@ -3,7 +3,7 @@ import { counted, visibleText } from '../../runtime/text.js';
 import type { Finding } from './index.js';
 
 type Paint = (text: string) => string;
-export type Style = Record<'bold' | 'dim' | 'red' | 'yellow', Paint>;
+type Style = Record<'bold' | 'dim' | 'red' | 'yellow', Paint>;
 
 const PLAIN: Style = { bold: String, dim: String, red: String, yellow: String };
 

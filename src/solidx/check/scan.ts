@@ -7,7 +7,7 @@ const IMPORT = /^\s*(?:import|export)\s+(?:type\s+)?\{[^}]*\}/gm;
 const CLASS = /\bclass\s+(\w+)(?:<[^>{]*>)?(\s+extends\b)?/g;
 const COLUMN_DECORATOR = /@(Column|PrimaryColumn|ManyToOne|OneToMany|ManyToMany)\(/;
 
-export interface DeclaredClass {
+interface DeclaredClass {
   name: string;
   /** The code between the class before it and this one, which holds its decorators. */
   preamble: string;

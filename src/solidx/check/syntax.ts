@@ -1,9 +1,8 @@
 import { type JSONPath, printParseErrorCode, visit } from 'jsonc-parser';
 import startCase from 'lodash-es/startCase.js';
+import { DEEPEST_JSON } from '../../runtime/json-depth.js';
 import type { Code } from './codes.js';
 import { quote } from './issue.js';
-
-const DEEPEST_NESTING = 200;
 
 export interface SyntaxFault {
   code: Code;
@@ -41,8 +40,8 @@ export function readSyntax(text: string): { root: Place; faults: SyntaxFault[] }
   const enter = (offset: number): void => {
     const members = new Map();
     placeValue(offset).members = members;
-    if (open.push(members) > DEEPEST_NESTING)
-      refuse(offset, [`it nests more than ${DEEPEST_NESTING} levels deep`, 'Flatten it.']);
+    if (open.push(members) > DEEPEST_JSON)
+      refuse(offset, [`it nests more than ${DEEPEST_JSON} levels deep`, 'Flatten it.']);
   };
   try {
     visit(

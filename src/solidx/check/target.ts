@@ -7,8 +7,6 @@ import { findProject, metadataPath, type Project, requireProject } from '../proj
 import { text } from './issue.js';
 import { Sources } from './sources.js';
 
-const LARGEST_FILE = 64 * 2 ** 20;
-
 /** A metadata file that this core does not read. */
 export interface Stray {
   module: string;
@@ -79,8 +77,6 @@ function findStrays(project: Project, catalog: Catalog): Stray[] {
 }
 
 function openFile(path: string): Target {
-  if (statSync(path).size > LARGEST_FILE)
-    throw new InputError(`${path} is over 64 MB, which no metadata file is.`);
   const module = readModule('', path);
   module.name = text(module.document.moduleMetadata.name);
   const core =

@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import Papa from 'papaparse';
 import { InputError } from '../../runtime/errors.js';
-import { checkExtent } from './limits.js';
+import { counted } from '../../runtime/text.js';
+import { checkExtent, LIMITS, overLimit } from './limits.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE = { rows: 100, characters: 200_000 };
@@ -12,6 +13,7 @@ export function readCsv(name: string, bytes: Uint8Array): string[][] {
   if (decoded.includes('\0')) {
     throw new InputError(`${name} is neither CSV nor xlsx. Save it as "CSV UTF-8" or as an .xlsx workbook.`);
   }
+  checkLines(name, decoded);
   const lines = decoded.replace(/\r\n?/g, '\n');
   const stated = /^"?sep=(.)"?[,;\t]*\n/i.exec(lines);
   const text = lines.slice(stated?.[0].length);
@@ -34,6 +36,16 @@ export function readCsv(name: string, bytes: Uint8Array): string[][] {
     },
   });
   return rows;
+}
+
+/** The parser builds a whole row before its width can be checked. */
+function checkLines(name: string, text: string): void {
+  const lineEnd = /\r\n?|\n|$/g;
+  for (let start = 0, lines = 1; start < text.length; start = lineEnd.lastIndex, lines++) {
+    if ((lineEnd.exec(text)?.index ?? 0) - start > LIMITS.lineLength)
+      throw overLimit(name, `${counted(LIMITS.lineLength, 'character')} on one line`);
+    if (lines > LIMITS.lines) throw overLimit(name, counted(LIMITS.lines, 'line'));
+  }
 }
 
 /** The one that gives the most rows of one width. The parser's own guess is misled by titles and decimal commas. */

@@ -6,6 +6,8 @@ export const LIMITS = {
   rows: 500_000,
   columns: 500,
   cells: 20_000_000,
+  lines: 5_000_000,
+  lineLength: 5_000_000,
 };
 
 export function overLimit(name: string, limit: string): InputError {

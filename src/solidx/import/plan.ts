@@ -29,7 +29,7 @@ export interface Refused {
   reason: string;
 }
 
-export interface Sorted {
+interface Sorted {
   ready: Ready[];
   refused: Refused[];
   /** Refused only until another row of the sheet, which they point at, is loaded. */
@@ -38,7 +38,7 @@ export interface Sorted {
   present: number;
 }
 
-export type Source = Mapped & Converter & { targets?: Targets };
+type Source = Mapped & Converter & { targets?: Targets };
 
 /** A sheet beside the table that it is meant for. Making one has no effect. */
 export interface ImportPlan {

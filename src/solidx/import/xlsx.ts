@@ -1,6 +1,7 @@
 import { unzipSync, zipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/universal';
 import { InputError, messageOf } from '../../runtime/errors.js';
+import { counted } from '../../runtime/text.js';
 import { looseKey } from '../metadata/naming.js';
 import { type Cell, quoted } from './cells.js';
 import { checkExtent, LIMITS, overLimit } from './limits.js';
@@ -8,6 +9,8 @@ import { checkExtent, LIMITS, overLimit } from './limits.js';
 /** Stands for a formula whose result the workbook does not hold. */
 const NO_RESULT = '#UNCALCULATED!';
 const FORMULA_ALONE = /<c ([^<>]*)><f\b[^<>]*(?:\/>|>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+const ADDRESS = /\br=["']([A-Z]*)(\d+)["']([^<>]*)/g;
+const EXCEL_ROWS = 2 ** 20;
 const EXCEL_DIGITS = 15;
 
 export async function readXlsx(
@@ -49,31 +52,38 @@ async function readSheets(name: string, bytes: Uint8Array): Promise<{ sheet: str
   const parts = unzipSync(bytes, {
     filter(part) {
       if (!/\.(xml|rels)$/.test(part.name)) return false;
-      inflated += part.originalSize;
+      inflated += Math.max(part.originalSize, part.size);
       if (inflated <= LIMITS.inflatedBytes) return true;
       throw overLimit(name, `${LIMITS.inflatedBytes / 1e6} MB when unpacked`);
     },
   });
+  let cells = 0;
   for (const [path, part] of Object.entries(parts)) {
     if (!/worksheets\/[^/]+\.xml$/.test(path)) continue;
     const xml = Buffer.from(part.buffer, part.byteOffset, part.length).toString();
-    checkSheetExtent(name, xml);
+    cells += checkSheetExtent(name, xml);
+    if (cells > LIMITS.cells) throw overLimit(name, counted(LIMITS.cells, 'cell'));
     parts[path] = Buffer.from(withFailuresAsText(xml));
   }
   return readWorkbook(new Blob([zipSync(parts, { level: 0 }) as Uint8Array<ArrayBuffer>]), { trim: false });
 }
 
-/** The reader fills every gap, so a small file with one far cell would take all memory. */
-function checkSheetExtent(name: string, xml: string): void {
+/** The reader fills every gap, so a small file with one far cell would take all memory. Gives the cells that it would make. */
+function checkSheetExtent(name: string, xml: string): number {
   let rows = 0;
   let columns = 0;
-  for (const [, letters = '', row] of xml.matchAll(/\br="([A-Z]+)(\d+)"[^<>]*(?<!\/)>/g)) {
+  let lastRow = 0;
+  for (const [, letters, row, tail] of xml.matchAll(ADDRESS)) {
+    lastRow = Math.max(lastRow, Number(row));
+    // Formatting alone often reaches far beyond the table.
+    if (!letters || tail?.endsWith('/')) continue;
     let column = 0;
     for (const letter of letters) column = column * 26 + Number.parseInt(letter, 36) - 9;
     rows = Math.max(rows, Number(row));
     columns = Math.max(columns, column);
   }
-  checkExtent(name, rows, columns);
+  checkExtent(name, lastRow > EXCEL_ROWS ? lastRow : rows, columns);
+  return Math.max(rows * columns, lastRow);
 }
 
 /** The reader gives an error, or a formula with no result, as an empty cell, which would load unnoticed. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { messageOf } from '../../runtime/errors.js';
+import { DEEPEST_JSON, nestsTooDeep } from '../../runtime/json-depth.js';
 import { readExact } from '../changeset/files.js';
 import { metadataPath, moduleNames, type Project } from '../project.js';
 import { isCodeWord } from './code-words.js';
@@ -65,6 +66,8 @@ export function parseModule(name: string, text: string): Module {
 }
 
 function parseJson(text: string): { value: unknown; fault?: string } {
+  if (nestsTooDeep(text))
+    return { value: undefined, fault: `it nests more than ${DEEPEST_JSON} levels deep` };
   try {
     return { value: JSON.parse(text) };
   } catch (error) {

@@ -6,7 +6,7 @@ export interface RowHints {
 }
 
 /** The rows that a column points at. */
-export interface Target {
+interface Target {
   table: string;
   /** The column of its user key, by which a link becomes a text or a text a link. */
   key?: string;

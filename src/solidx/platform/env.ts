@@ -1,11 +1,13 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'dotenv';
+import { parseDotenv } from '../../config/dotenv.js';
 import { packagePath } from '../../config/paths.js';
+import { readBytes } from '../../config/read-bytes.js';
+import { replaceFile } from '../../config/replace-file.js';
 import { childEnvironment } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import type { Project } from '../project.js';
-import { replaceFile } from './state.js';
 
 export type Env = Record<string, string>;
 
@@ -18,12 +20,15 @@ export function readEnv(project: Project): Env {
 }
 
 export function readEnvFile(project: Project): Env {
-  return parse(envText(project));
+  return parseDotenv(new TextDecoder().decode(envBytes(project)));
 }
 
 /** Sets these keys, and leaves every other line as it is. */
 export function updateEnv(project: Project, values: Env): void {
-  let text = envText(project);
+  const bytes = envBytes(project);
+  // Reading passes over a comment in another encoding, but writing would damage it.
+  if (!isUtf8(bytes)) throw notUtf8();
+  let text = new TextDecoder().decode(bytes);
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   for (const [key, value] of Object.entries(values)) {
     const line = assignment(key, value);
@@ -31,8 +36,7 @@ export function updateEnv(project: Project, values: Env): void {
     if (existing.test(text)) text = text.replace(existing, () => line);
     else text += `${text === '' || text.endsWith('\n') ? '' : newline}${line}${newline}`;
   }
-  const file = join(project.root, ENV_FILE);
-  replaceFile(existsSync(file) ? realpathSync(file) : file, text);
+  replaceFile(join(project.root, ENV_FILE), text, 0o600);
 }
 
 /** The environment of the project's own programs. Its file wins, so that they and we use the same database. */
@@ -68,9 +72,16 @@ export function keepingValues(project: Project): string[] {
     : [];
 }
 
-function envText(project: Project): string {
+function envBytes(project: Project): Buffer {
   const file = join(project.root, ENV_FILE);
-  return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
+  const bytes = existsSync(file) ? readBytes(file, 1, 'Keep only settings in it.') : Buffer.alloc(0);
+  // UTF-16, which PowerShell's > writes, would read as a file with no settings.
+  if (bytes.includes(0)) throw notUtf8();
+  return bytes;
+}
+
+function notUtf8(): InputError {
+  return new InputError(`${ENV_FILE} is not UTF-8 text. Save it as UTF-8 and try again.`);
 }
 
 function assignment(key: string, value: string): string {
@@ -78,7 +89,7 @@ function assignment(key: string, value: string): string {
   const line = quotes
     .filter((quote) => quote === '' || !value.includes(quote))
     .map((quote) => `${key}=${quote}${value}${quote}`)
-    .find((candidate) => !/[\r\n]/.test(candidate) && parse(candidate)[key] === value);
+    .find((candidate) => !/[\r\n]/.test(candidate) && parseDotenv(candidate)[key] === value);
   if (line) return line;
   throw new InputError(
     `The value of ${key} cannot be written in ${ENV_FILE}. Use one with no quotes or line breaks.`,

@@ -2,9 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { CORE_MODULE } from '../metadata/core.js';
 import { metadataPath, moduleNames, type Project } from '../project.js';
-
-export const CORE_MODULE = 'solid-core';
 
 /** What the build reads. */
 export function sourceFingerprint(project: Project): string {

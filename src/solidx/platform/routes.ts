@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { InputError, messageOf } from '../../runtime/errors.js';
+import { InputError } from '../../runtime/errors.js';
+import { modelsOf, readModule } from '../metadata/catalog.js';
 import { looseKey } from '../metadata/naming.js';
 import { metadataPath, moduleNames, type Project } from '../project.js';
 
@@ -29,14 +30,11 @@ export function modelRoutes(project: Project): ModelRoute[] {
   });
 }
 
-function modelNames(project: Project, module: string): string[] {
-  const file = metadataPath(project, module);
-  try {
-    const { moduleMetadata } = JSON.parse(new TextDecoder().decode(readFileSync(join(project.root, file))));
-    return (moduleMetadata.models ?? []).map((model: { singularName: string }) => String(model.singularName));
-  } catch (error) {
-    throw new InputError(`${file} is not a module's metadata (${messageOf(error)}). Mend it and try again.`);
-  }
+function modelNames(project: Project, name: string): string[] {
+  const file = metadataPath(project, name);
+  const module = readModule(name, join(project.root, file));
+  if (!module.unreadable) return modelsOf(module).map(({ singularName }) => String(singularName));
+  throw new InputError(`${file} is not a module's metadata (${module.unreadable}). Mend it and try again.`);
 }
 
 function routeIn(controller: string): string {

@@ -1,3 +1,4 @@
+import { CORE_MODULE } from '../metadata/core.js';
 import { followRemovals } from '../migrate/metadata-rows.js';
 import type { Project } from '../project.js';
 import { withoutSecrets } from '../secrets.js';
@@ -6,7 +7,7 @@ import { compiledEntry } from './build.js';
 import { usesPrivateDatabase } from './configure.js';
 import { seededModules } from './database.js';
 import { appEnvironment, keepingValues, readEnv } from './env.js';
-import { CORE_MODULE, digest, seedFingerprints } from './fingerprint.js';
+import { digest, seedFingerprints } from './fingerprint.js';
 import { finishSeed } from './finish-seed.js';
 import { causeIn, runProgram } from './program.js';
 import { bootRemedy, type RunOptions, StageError } from './stage.js';

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { replaceFile } from '../../config/replace-file.js';
 import type { Project } from '../project.js';
 
 const VERSION = 1;
@@ -29,12 +30,5 @@ export function readRecord<T>(project: Project, name: string): T | undefined {
 }
 
 export function writeRecord<T>(project: Project, name: string, value: T): void {
-  replaceFile(statePath(project, `${name}.json`), JSON.stringify({ version: VERSION, value }));
-}
-
-/** Writes a file that only its owner can read, wholly or not at all. */
-export function replaceFile(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, text, { mode: 0o600 });
-  renameSync(draft, file);
+  replaceFile(statePath(project, `${name}.json`), JSON.stringify({ version: VERSION, value }), 0o600);
 }

@@ -16,7 +16,7 @@ export interface Diagnostic {
   start?: number;
 }
 
-export interface Config {
+interface Config {
   fileNames: string[];
   options: object;
   errors: Diagnostic[];

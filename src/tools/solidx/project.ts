@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../runtime/errors.js';
-import { RECORDS } from '../../solidx/changeset/records.js';
+import { PENDING } from '../../solidx/changeset/records.js';
 import { findProject, type Project } from '../../solidx/project.js';
 import { refuseUntrustedDatabase } from './consent.js';
 
@@ -24,7 +24,7 @@ export function projectFor(folder: string): Project {
 /** The project, once any change whose writer was killed has been finished or taken back. */
 export async function settledProject(folder: string): Promise<Project> {
   const project = projectFor(folder);
-  if (existsSync(join(project.root, RECORDS, 'pending.json'))) refuseUntrustedDatabase(project.root);
+  if (existsSync(join(project.root, PENDING))) refuseUntrustedDatabase(project.root);
   await (await import('../../solidx/changeset/write.js')).recoverChangeset(project);
   return project;
 }

@@ -19,6 +19,13 @@ describe("the project's .env", () => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
   });
 
+  it('refuses UTF-16, and reads but does not rewrite a comment in another encoding', () => {
+    expect(() => readEnv(bareProject(Buffer.from('\ufeffPORT=1', 'utf16le')))).toThrow('Save it as UTF-8');
+    const project = bareProject(Buffer.from('# café\nPORT=1', 'latin1'));
+    expect(readEnv(project).PORT).toBe('1');
+    expect(() => updateEnv(project, { PORT: '2' })).toThrow('Save it as UTF-8');
+  });
+
   it('reads back any value that it wrote, and its neighbours', () => {
     const project = bareProject("A='first'\nVALUE=\nB='last'\n");
     const writable = fc.string().filter((text) => !["'", '"', '`'].every((quote) => text.includes(quote)));
