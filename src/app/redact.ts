@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'dotenv';
+import { parseDotenv } from '../config/dotenv.js';
 import { holdsSecrets, passwordsIn, withholdVariables } from '../config/secrets.js';
 import { knownSecrets, type Mask } from '../runtime/known-secrets.js';
 import type { Secrets } from '../runtime/secrets.js';
@@ -49,7 +49,7 @@ function envFilesIn(folder: string): string[] {
 
 function masksInFile(file: string): Mask[] {
   return orNone(() =>
-    statSync(file).isFile() ? masksOf(parse(new TextDecoder().decode(readFileSync(file)))) : [],
+    statSync(file).isFile() ? masksOf(parseDotenv(new TextDecoder().decode(readFileSync(file)))) : [],
   );
 }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { parse as parseDotenv } from 'dotenv';
+import { parseDotenv } from '../config/dotenv.js';
 import { armatureHome } from '../config/paths.js';
 import { PROJECT_SETTINGS, PROJECT_WORKFLOWS, parseProjectSettings } from '../config/project.js';
 import { isSecretName } from '../config/secrets.js';
@@ -108,7 +108,7 @@ export function trust(app: App, items: Trustable[]): void {
   const settings = items.find(({ kind }) => kind === 'settings');
   if (settings) {
     const variables = items.find(({ kind }) => kind === 'variables');
-    const offered = variables ? parseDotenv(bytesOf(variables)) : {};
+    const offered = variables ? parseDotenv(bytesOf(variables).toString()) : {};
     parseProjectSettings(settings.root, new TextDecoder().decode(bytesOf(settings)), { ...offered, ...env });
   }
   for (const root of new Set(items.map((item) => item.root))) {

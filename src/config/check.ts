@@ -1,8 +1,8 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { InputError, messageOf } from '../runtime/errors.js';
+import { InputError } from '../runtime/errors.js';
 import { explainIssue, type Finding, type Path, reviewSettings } from './problems.js';
 import { type Settings, settingsSchema } from './schema.js';
 import { applyOverrides, type Data, expand, isData, type Override, parentOf } from './variables.js';
+import { YamlError, YamlText } from './yaml.js';
 
 export interface SettingsProblem {
   severity: 'error' | 'warning';
@@ -24,35 +24,22 @@ export function checkSettingsText(text: string, env: NodeJS.ProcessEnv): Setting
 }
 
 export function parseSettings(text: string, env: NodeJS.ProcessEnv, overrides: Override[]): ParsedSettings {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1;
-  // The parser takes a lone CR for text, so one comment would swallow the whole file.
-  const source = text.replace(/\r\n?/g, '\n');
-  // Pretty errors quote the line, which may hold a key.
-  const document = parseDocument(source, {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    logLevel: 'error',
-  });
-  const notYaml = (cause: string, offset: number): ParsedSettings => ({
-    problems: [{ severity: 'error', line: lineAt(offset), message: `This is not valid YAML: ${cause}.` }],
-  });
-  const [syntaxError] = document.errors;
-  if (syntaxError) return notYaml(syntaxError.message, syntaxError.pos[0]);
-
-  const findings: Finding[] = [];
-  let data: unknown;
+  let yaml: YamlText;
+  let written: unknown;
   try {
-    data = expand(document.toJS() ?? {}, env, findings);
+    yaml = new YamlText(text);
+    written = yaml.data() ?? {};
   } catch (error) {
-    return notYaml(messageOf(error), 0);
+    if (error instanceof YamlError) return { problems: [{ severity: 'error', ...error.faults[0] }] };
+    throw error;
   }
+  const findings: Finding[] = [];
+  const data = expand(written, env, findings);
   const originOf = (path: Path): Pick<SettingsProblem, 'line' | 'variable'> => {
     const override = overrides.findLast((each) => startsWith(path, each.path) || startsWith(each.path, path));
     if (override) return { variable: override.variable };
-    const borrowed = path.join('.') === 'models.default.name' && !document.hasIn(path);
-    return { line: lineAt(offsetOf(document, borrowed ? ['model', 'model_name'] : path)) };
+    const borrowed = path.join('.') === 'models.default.name' && !yaml.document.hasIn(path);
+    return { line: yaml.lineOf(borrowed ? ['model', 'model_name'] : path) };
   };
   if (isData(data)) {
     adoptModelName(data);
@@ -100,19 +87,4 @@ function adoptModelName(data: Data): void {
 
 function startsWith(path: Path, prefix: Path): boolean {
   return prefix.every((key, index) => String(key) === String(path[index]));
-}
-
-/** Where the key at `path` is written, or else the nearest one above it. */
-function offsetOf(document: Document, path: Path): number {
-  let node: unknown = document.contents;
-  let offset = 0;
-  for (const key of path) {
-    const pair = isMap(node)
-      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
-      : undefined;
-    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const place = pair?.key ?? node;
-    if (isNode(place) && place.range) offset = place.range[0];
-  }
-  return offset;
 }

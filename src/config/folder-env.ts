@@ -1,4 +1,4 @@
-import { parse as parseDotenv } from 'dotenv';
+import { parseDotenv } from './dotenv.js';
 import { modelFor, providerOf } from './models.js';
 import { keyVariable, PROVIDER_NAMES, PROVIDERS, providerWithKey } from './providers.js';
 import type { Settings } from './schema.js';

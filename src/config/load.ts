@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import { parse as parseDotenv } from 'dotenv';
 import { InputError, messageOf } from '../runtime/errors.js';
 import type { Rule } from '../runtime/policy.js';
 import { describeProblem, parseSettings, requireValid } from './check.js';
+import { parseDotenv } from './dotenv.js';
 import { readConfigFile } from './files.js';
 import { harmlessIn, offeredBy } from './folder-env.js';
 import { modelFor } from './models.js';

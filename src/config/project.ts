@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { InputError } from '../runtime/errors.js';
 import type { Rule } from '../runtime/policy.js';
 import { describeProblem, parseSettings, requireValid } from './check.js';
 import { type Data, expand, isData, type Override } from './variables.js';
+import { YamlText } from './yaml.js';
 
 export const PROJECT_SETTINGS = '.armature/settings.yaml';
 export const PROJECT_WORKFLOWS = '.armature/workflows';
@@ -33,11 +33,7 @@ export function parseProjectSettings(root: string, text: string, env: NodeJS.Pro
   const file = join(root, PROJECT_SETTINGS);
   const parsed = parseSettings(text, env, []);
   const { policy } = requireValid(file, parsed);
-  const data = expand(
-    parse(text.replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' }) ?? {},
-    env,
-    [],
-  ) as Data;
+  const data = expand(new YamlText(text).data() ?? {}, env, []) as Data;
   const foreign = Object.keys(data).filter((section) => !SECTIONS.includes(section));
   if (foreign.length > 0) {
     throw new InputError(

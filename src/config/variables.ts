@@ -1,8 +1,8 @@
-import { parse } from 'yaml';
 import { providerOf } from './models.js';
 import { dotted, type Finding, type Path } from './problems.js';
 import { providerNamed } from './providers.js';
 import { isSecretName } from './secrets.js';
+import { YamlText } from './yaml.js';
 
 export type Data = Record<PropertyKey, unknown>;
 
@@ -35,7 +35,7 @@ export function isData(value: unknown): value is Data {
 }
 
 export function referencedVariables(text: string): string[] {
-  return [...text.replace(/^\s*#.*/gm, '').matchAll(REFERENCE)].map(([, , name]) => name as string);
+  return [...text.replace(/^[ \t]*#.*/gm, '').matchAll(REFERENCE)].map(([, , name]) => name as string);
 }
 
 /** Fills in references after parsing, so that no variable's value is ever read as YAML. */
@@ -118,7 +118,7 @@ function switchProvider(model: Data, key: PropertyKey | undefined, value: string
 
 function structured(text: string): unknown {
   try {
-    return /^\s*[[{]/.test(text) ? parse(text, { logLevel: 'error' }) : text;
+    return /^\s*[[{]/.test(text) ? new YamlText(text).data() : text;
   } catch {
     // As text it fails the schema, whose message says what belongs there.
     return text;

@@ -3,6 +3,7 @@ import { type Contents, datedNow, readContents, replay, writeContents } from './
 import { InputError } from './errors.js';
 import { JOURNAL_VERSION, type JournalEvent } from './events.js';
 import type { DatedEvent } from './journal.js';
+import { DEEPEST_JSON, nestsTooDeep } from './json-depth.js';
 import { isSessionId, type JournalStore } from './store.js';
 
 const FORMAT = 'armature-session';
@@ -140,6 +141,11 @@ class LineReader {
       throw new InputError('The export ends in the middle of a session. Export it again.');
     const line = this.waiting;
     this.waiting = '';
+    if (nestsTooDeep(line)) {
+      throw new InputError(
+        `Line ${this.number} nests more than ${DEEPEST_JSON} levels deep. Export it again.`,
+      );
+    }
     try {
       // As it was written, since parsing would reorder its keys.
       const value = JSON.parse(line);

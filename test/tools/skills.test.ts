@@ -76,7 +76,7 @@ describe('skills', () => {
     ['name: other\ndescription: x', "is not its folder's"],
     ['name: odd', 'no description'],
     ['name: Odd One\ndescription: x', 'lower-case'],
-    ['name: [odd\ndescription: x', 'line 2'],
+    ['name: [odd\ndescription: x', 'Line 2'],
   ])('skips one headed %j, with the cause', async (head, cause) => {
     const { context } = setUp({ ...skill('odd', '', head), ...skill('sound') });
     expect(await context()).toMatch(new RegExp(`- sound:.*skipped.*skills/odd: .*${cause}`, 's'));

@@ -1,5 +1,5 @@
-import { LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
+import { YamlError, YamlText } from '../../config/yaml.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import type { PlanStep } from '../../runtime/events.js';
 import { readChain, stepsOf } from './chain.js';
@@ -43,23 +43,15 @@ export function parseWorkflow(text: string, file: string): Workflow {
     const chain = data.chain.trim().replace(/\s+/g, ' ');
     return { description: data.description ?? '', chain, steps: stepsOf(stages, roles) };
   } catch (cause) {
-    throw new InputError(`${file} is not a valid workflow.\n${messageOf(cause)}`, { cause });
+    const hint = cause instanceof YamlError && /^chain:\s*\[/m.test(text) ? ` ${QUOTE_IT}` : '';
+    throw new InputError(`${file} is not a valid workflow.\n${messageOf(cause)}${hint}`, { cause });
   }
 }
 
 function dataOf(text: string): unknown {
-  const lineCounter = new LineCounter();
-  const source = text.replace(/\r\n?/g, '\n');
-  const document = parseDocument(source, { lineCounter, prettyErrors: false, logLevel: 'error' });
-  const [error] = document.errors;
-  if (error) {
-    const hint = /^chain:\s*\[/m.test(source) ? ` ${QUOTE_IT}` : '';
-    throw new Error(
-      `Line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML: ${error.message}.${hint}`,
-    );
-  }
-  const data = document.toJS() ?? {};
-  if (data.version > VERSION) throw new Error('It was written for a newer Armature. Upgrade to run it.');
+  const data = (new YamlText(text).data() ?? {}) as { version?: number };
+  if (Number(data.version) > VERSION)
+    throw new Error('It was written for a newer Armature. Upgrade to run it.');
   return data;
 }
 

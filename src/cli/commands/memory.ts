@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { chalkStderr as style } from 'chalk';
 import type { App } from '../../app/app.js';
 import type { SearchMode } from '../../memory/collection.js';
@@ -6,6 +5,7 @@ import { describeEntry, type Entry, EVERYWHERE, type MemoryType } from '../../me
 import { InputError } from '../../runtime/errors.js';
 import { counted, plainText } from '../../runtime/text.js';
 import { EXIT, type ExitStatus } from '../exit.js';
+import { linesOf } from '../lines.js';
 import { type CommonOptions, withApp } from '../options.js';
 import { Progress } from '../progress.js';
 
@@ -66,7 +66,7 @@ async function search(app: App, words: string[], options: MemoryOptions, progres
   if (mode !== 'keyword') await app.memory.index(app.folder);
   progress.stop();
   const queries =
-    words.length > 0 ? [words.join(' ')] : createInterface({ input: process.stdin, crlfDelay: Infinity });
+    words.length > 0 ? [words.join(' ')] : linesOf(process.stdin, 1, 'Give one query on each line.');
   for await (const query of queries) {
     const hits = await app.memory.search(query, app.folder, { limit, mode });
     const json = hits.map(({ id, text, score }) => ({ id, text, score: Number(score.toFixed(4)) }));

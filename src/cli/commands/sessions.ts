@@ -1,6 +1,5 @@
 import { open, rm } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { exportSession, importSessions } from '../../runtime/archive.js';
 import { forkSession } from '../../runtime/copy.js';
@@ -9,8 +8,11 @@ import { formatTime } from '../../runtime/format.js';
 import { findSession } from '../../runtime/store.js';
 import { counted, plainText } from '../../runtime/text.js';
 import { EXIT, type ExitStatus } from '../exit.js';
+import { linesOf } from '../lines.js';
 import { type CommonOptions, withApp } from '../options.js';
 
+/** A command's whole output is one line, of up to three bytes a character. */
+const LONGEST_LINE_MB = 256;
 const EVERY_SESSION = { limit: 2 ** 31 - 1 };
 
 export function listCommand(options: CommonOptions & { limit: number }): Promise<ExitStatus> {
@@ -66,7 +68,8 @@ export function exportCommand(
 export function importCommand(file: string, options: CommonOptions): Promise<ExitStatus> {
   return withApp(options, async ({ store }) => {
     const input = file === '-' ? process.stdin : (await opened(file, 'r')).createReadStream();
-    for await (const imported of importSessions(store, createInterface({ input, crlfDelay: Infinity }))) {
+    const lines = linesOf(input, LONGEST_LINE_MB, 'Give a file that "armature sessions export" wrote.');
+    for await (const imported of importSessions(store, lines)) {
       const { id, status, isOpen } = imported;
       const next = isOpen ? ` Its last request has not ended: armature resume ${id}` : '';
       report(

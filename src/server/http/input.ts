@@ -1,7 +1,10 @@
 import * as z from 'zod';
+import { DEEPEST_JSON, nestsTooDeep } from '../../runtime/json-depth.js';
 import { Refusal } from './refusal.js';
 
 export function parsedJson(text: string): unknown {
+  if (nestsTooDeep(text))
+    throw new Refusal(422, `That nests more than ${DEEPEST_JSON} levels deep. Flatten it.`);
   try {
     return JSON.parse(text);
   } catch {

@@ -1,6 +1,6 @@
 import { truthOf } from '../blueprint/generous.js';
 import { choices } from '../faults.js';
-import { words } from '../metadata/core.js';
+import { OPERATORS } from '../metadata/filters.js';
 import { looseKey } from '../metadata/naming.js';
 import { type Field, isMedia, isRecord, type Model } from '../metadata/types.js';
 import type { Draft } from './draft.js';
@@ -10,9 +10,6 @@ import { relatedModel, requireField } from './lookup.js';
 export type Filter = Record<string, unknown>;
 
 export const ACTIVE_USER = '$activeUserId';
-
-const OPERATORS = words(`$eq $eqi $ne $nei $gt $gte $lt $lte $in $notIn $between $null $notNull $contains
-  $containsi $notContains $notContainsi $startsWith $startsWithi $endsWith $endsWithi`);
 
 interface Context {
   draft: Draft;

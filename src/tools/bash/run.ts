@@ -2,13 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { liveOutput } from '../live-output.js';
 
 /** A command that prints more than this many characters is stopped. */
 export const OUTPUT_LIMIT = 64 * 1024 * 1024;
 const GRACE_MS = 700;
 const DRAIN_MS = 300;
-const PROGRESS_EVERY_MS = 100;
-const PROGRESS_TAIL = 4000;
 
 export interface ShellOptions {
   cwd: string;
@@ -58,23 +57,15 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   const interrupt = (): void => stop('interrupt');
 
   let output = '';
-  let unreported = '';
+  const progress = liveOutput(onOutput);
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (chunk: string) => {
       if (output.length > OUTPUT_LIMIT) return stop('output');
       output += chunk;
-      unreported = (unreported + chunk).slice(-PROGRESS_TAIL);
+      progress.add(chunk);
     });
   }
-  // Whole lines only, so that a secret is never split before it can be masked.
-  const reportLines = (): void => {
-    const end = unreported.lastIndexOf('\n') + 1;
-    const start = unreported.length === PROGRESS_TAIL ? unreported.indexOf('\n') + 1 : 0;
-    if (end > start) onOutput(unreported.slice(start, end));
-    unreported = unreported.slice(end);
-  };
 
-  const reporter = setInterval(reportLines, PROGRESS_EVERY_MS);
   const deadline = setTimeout(() => stop('time'), timeoutMs);
   signal.addEventListener('abort', interrupt);
   process.once('exit', killGroup);
@@ -86,7 +77,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   if (stoppedFor) killGroup();
   clearTimeout(escalation);
-  clearInterval(reporter);
+  progress.stop();
   signal.removeEventListener('abort', interrupt);
   process.off('exit', killGroup);
   child.stdout.destroy();

@@ -1,5 +1,6 @@
-import { lstatSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { followLinks } from '../../config/follow-links.js';
 import { InputError } from '../../runtime/errors.js';
 
 export interface Located {
@@ -11,7 +12,7 @@ export interface Located {
 /** Where a path really leads, provided that it is inside the project. It need not exist yet. */
 export function locate(root: string, given: string): Located {
   const realRoot = realpathSync.native(root);
-  const absolute = followLinks(resolve(root, given), given);
+  const absolute = followLinks(resolve(root, given));
   const path = relative(realRoot, absolute).split(sep).join('/') || '.';
   if (path === '..' || path.startsWith('../') || isAbsolute(path)) {
     throw new InputError(`${given} leads outside the project. Use a path inside ${root}.`);
@@ -20,14 +21,4 @@ export function locate(root: string, given: string): Located {
     throw new InputError(`${path} is private state, not part of the project's source.`);
   }
   return { absolute, path };
-}
-
-function followLinks(path: string, given: string): string {
-  if (!lstatSync(path, { throwIfNoEntry: false }))
-    return join(followLinks(dirname(path), given), basename(path));
-  try {
-    return realpathSync.native(path);
-  } catch {
-    throw new InputError(`${given} goes through a link that leads nowhere. Mend or remove the link.`);
-  }
 }

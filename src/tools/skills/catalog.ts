@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { packagePath } from '../../config/paths.js';
 import { digestAt, trustedIn } from '../../config/trust.js';
+import { YamlText } from '../../config/yaml.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { locate } from '../filesystem/locate.js';
 import { SKILLS_FOLDER, skillFiles } from './files.js';
@@ -89,7 +89,7 @@ async function readSkill(path: string, folder: string): Promise<Omit<Skill, 'ori
   const text = await readGuidance(path, 'SKILL.md');
   const head = FRONT_MATTER.exec(text);
   if (!head) throw new InputError('SKILL.md must begin with a name and a description between --- lines');
-  const parsed = frontMatter.safeParse(parse(head[1] ?? '', { schema: 'failsafe', logLevel: 'error' }));
+  const parsed = frontMatter.safeParse(new YamlText(head[1] ?? '', { schema: 'failsafe' }).data());
   if (!parsed.success) throw new InputError(parsed.error.issues.map(({ message }) => message).join('; '));
   if (parsed.data.name !== folder) throw new InputError(`its name, ${parsed.data.name}, is not its folder's`);
   return { ...parsed.data, body: text.slice(head[0].length).trim() };
