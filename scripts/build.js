@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
 const SUPERVISOR = 'src/tools/python/python-supervisor.worker.ts';
@@ -37,12 +38,13 @@ const studio = build({
   splitting: true,
   format: 'esm',
   minify: true,
+  metafile: true,
   loader: { '.html': 'copy', '.svg': 'copy' },
   plugins: [substitute('node:util', /./, "export { default as stripVTControlCharacters } from 'strip-ansi'")],
   logLevel: 'warning',
 });
 
-await build({
+const program = await build({
   absWorkingDir: root,
   entryPoints: [
     { in: 'src/cli/main.ts', out: 'cli' },
@@ -58,6 +60,7 @@ await build({
   target: 'node20.20',
   minifySyntax: true,
   minifyWhitespace: true,
+  metafile: true,
   mainFields: ['module', 'main'],
   loader: { '.py': 'text' },
   external: ['better-sqlite3', 'sqlite-vec', 'node-llama-cpp', 'pg-native', 'react-devtools-core'],
@@ -96,7 +99,8 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(join(root, 'dist/cli.js'), 0o755);
-await studio;
+const metafiles = [program.metafile, (await studio).metafile];
+writeFileSync(join(root, 'dist/THIRD-PARTY-LICENSES.txt'), licencesOf(metafiles, root));
 
 // Built apart, without the banner: loading node:module would cost Deno 60 ms before Python's thread could start.
 await build({ absWorkingDir: root, entryPoints: [SUPERVISOR], outdir: 'dist', bundle: true, format: 'esm' });

@@ -24,12 +24,18 @@ if (!existsSync(join(root, stampFile)) || readFileSync(join(root, stampFile), 'u
   console.error(
     'Installing dependencies. This happens once, and takes some minutes if SQLite has to be compiled.',
   );
-  run('npm ci --include=dev --no-audit --no-fund --loglevel=error');
+  // The flags of an npm that runs this reach the next one, and the compilers are optional packages.
+  const own = '--global=false --dry-run=false --include=dev --include=optional';
+  run(`npm ci ${own} --no-audit --no-fund --loglevel=error`);
   writeFileSync(join(root, stampFile), stamp);
 }
 
 const sources = readdirSync(join(root, 'src'), { recursive: true }).map((file) => join('src', file));
 const builtAt = modifiedAt('dist/cli.js');
-if ([stampFile, 'scripts/build.js', 'src', ...sources].some((file) => modifiedAt(file) > builtAt)) {
+if (
+  [stampFile, 'scripts/build.js', 'scripts/licences.js', 'src', ...sources].some(
+    (file) => modifiedAt(file) > builtAt,
+  )
+) {
   run('npm run --silent build');
 }
