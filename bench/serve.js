@@ -1,8 +1,8 @@
-// Two hundred sessions stream at once on one server. The floor is the same streams read straight from the model.
+// Two hundred sessions stream at once on one server. The floor is a bare relay of the same streams.
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer, request } from 'node:http';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -21,50 +21,59 @@ const FRAMES_A_TURN = 8;
 export async function run() {
   const home = mkdtempSync(join(tmpdir(), 'armature-bench-'));
   const model = await startModel();
-  const server = execa(process.execPath, [join(root, 'dist/cli.js'), 'serve', '--port', '0', '--json'], {
-    cwd: home,
-    extendEnv: false,
-    reject: false,
-    env: {
-      ARMATURE_HOME: home,
-      ARMATURE_MEMORY__ENABLED: 'false',
-      ARMATURE_MODELS__DEFAULT__PROVIDER: 'openai',
-      ARMATURE_MODELS__DEFAULT__NAME: 'bench-model',
-      ARMATURE_MODELS__DEFAULT__BASE_URL: model.url,
-    },
-  });
+  const env = {
+    ARMATURE_HOME: home,
+    ARMATURE_MEMORY__ENABLED: 'false',
+    ARMATURE_MODELS__DEFAULT__PROVIDER: 'openai',
+    ARMATURE_MODELS__DEFAULT__NAME: 'bench-model',
+    ARMATURE_MODELS__DEFAULT__BASE_URL: model.url,
+  };
+  const start = (file, ...args) =>
+    execa(process.execPath, [join(root, file), ...args], { cwd: home, env, extendEnv: false, reject: false });
+  try {
+    const floor = await measure(start('bench/support/bare-relay.js', model.url), model, 0);
+    const served = await measure(
+      start('dist/cli.js', 'serve', '--port', '0', '--json'),
+      model,
+      FRAMES_A_TURN,
+    );
+    const row = (what, key, unit, target) => {
+      const [ours, peer] = [served[key], floor[key]];
+      const name = `serve: ${SESSIONS} streaming sessions, ${what}, against a bare relay`;
+      return { name, ours, peer, unit, ratio: peer / ours, target };
+    };
+    // Delays swing with whatever else the machine does, so they have no target.
+    return [
+      row('median delay of a token', 'median', 'ms'),
+      row('99th percentile delay of a token', 'slowest', 'ms'),
+      row('memory for each', 'memory', 'KiB', 1 / 6),
+      row('CPU for each token', 'cpu', 'µs', 1 / 3),
+    ];
+  } finally {
+    model.close();
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+async function measure(server, model, numberedFrames) {
   try {
     const failed = server.then(({ stderr }) => assert.fail(`The server ended: ${stderr}`));
     const address = JSON.parse(await Promise.race([once(createInterface(server.stdout), 'line'), failed]));
-    const all = async (one) => (await Promise.all(Array.from({ length: SESSIONS }, one))).flat();
-    const [floor] = await Promise.all([all(() => readDirectly(model.url)), converse(address)]);
+    await converse(address, numberedFrames);
     const before = usageOf(server.pid);
     model.expect(SESSIONS);
-    const delays = await all(() => converse(address));
+    const sessions = Array.from({ length: SESSIONS }, () => converse(address, numberedFrames));
+    const delays = (await Promise.all(sessions)).flat();
     const after = usageOf(server.pid);
-
-    const name = `serve: ${SESSIONS} streaming sessions`;
-    const delay = (what, share) => {
-      const [ours, peer] = [delays, floor].map((values) => percentile(values, share));
-      return {
-        name: `${name}, ${what} delay of a token, against no server`,
-        ours,
-        peer,
-        unit: 'ms',
-        ratio: peer / ours,
-      };
+    return {
+      median: percentile(delays, 0.5),
+      slowest: percentile(delays, 0.99),
+      memory: (after.peak - before.resident) / SESSIONS,
+      cpu: (after.cpu - before.cpu) / delays.length,
     };
-    return [
-      delay('median', 0.5),
-      delay('99th percentile', 0.99),
-      { name: `${name}, memory for each`, ours: (after.peak - before.resident) / SESSIONS, unit: 'KiB' },
-      { name: `${name}, CPU for each token`, ours: (after.cpu - before.cpu) / delays.length, unit: 'µs' },
-    ];
   } finally {
     server.kill();
     await server;
-    model.close();
-    rmSync(home, { recursive: true, force: true });
   }
 }
 
@@ -108,14 +117,7 @@ function tokenTimer() {
   return { delays, hear };
 }
 
-async function readDirectly(url) {
-  const { delays, hear } = tokenTimer();
-  const [response] = await once(request(`${url}/chat/completions`, { method: 'POST' }).end(), 'response');
-  await once(createInterface(response).on('line', hear), 'close');
-  return delays;
-}
-
-async function converse({ url, token }) {
+async function converse({ url, token }, numberedFrames) {
   const { delays, hear } = tokenTimer();
   const headers = { authorization: `Bearer ${token}` };
   const socket = new WebSocket(`${url.replace('http', 'ws')}/ws/agent`, 'armature.v1', { headers });
@@ -132,7 +134,7 @@ async function converse({ url, token }) {
     if (type === 'turn_complete') socket.close();
   });
   await once(socket, 'close');
-  assert.deepEqual([delays.length, lastSeq], [TOKENS, FRAMES_A_TURN], 'The turn did not arrive whole.');
+  assert.deepEqual([delays.length, lastSeq], [TOKENS, numberedFrames], 'The turn did not arrive whole.');
   return delays;
 }
 
