@@ -24,21 +24,23 @@ export class Line {
     socket.on('pong', () => {
       isAlive = true;
     });
+    wire.on('drain', this.onDrained);
     socket.once('close', () => {
       clearInterval(heartbeat);
-      this.onWritten();
+      this.onDrained();
     });
   }
 
   send(frame: object): void {
     if (!this.isOpen) return;
-    // Writing is most of a token's cost, so those that a busy server reads together go out together.
+    // Writing is most of a token's cost, so those that are read together go out together,
+    // and before any other session's are read.
     if (!this.wire.writableCorked) {
       this.wire.cork();
-      setImmediate(() => this.wire.uncork());
+      process.nextTick(this.uncork);
     }
     if (this.socket.bufferedAmount > MOST_UNSENT_BYTES) this.socket.terminate();
-    else this.socket.send(JSON.stringify(frame), this.onWritten);
+    else this.socket.send(JSON.stringify(frame));
   }
 
   congestion(): Promise<void> | undefined {
@@ -60,9 +62,10 @@ export class Line {
     return this.isOpen && this.socket.bufferedAmount > CONGESTED_BYTES;
   }
 
-  private readonly onWritten = (): void => {
-    if (!this.drained || this.isCongested) return;
-    this.drained.resolve();
+  private readonly uncork = (): void => this.wire.uncork();
+
+  private readonly onDrained = (): void => {
+    this.drained?.resolve();
     this.drained = undefined;
   };
 }
