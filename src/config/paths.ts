@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import nodePath, { dirname, join, resolve } from 'node:path';
 
 // The package names itself, so this holds in the sources and in the bundle alike.
 const packageRoot = dirname(createRequire(import.meta.url).resolve('armature/package.json'));
@@ -17,4 +17,15 @@ export function armatureHome(env: NodeJS.ProcessEnv = process.env): string {
 /** For what can be fetched or made again, and so shared between homes. */
 export function cacheFolder(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.ARMATURE_CACHE || join(armatureHome(env), 'cache'));
+}
+
+/** With forward slashes, as globs, rules, diffs and TypeScript spell a path on every system. */
+export function slashed(path: string, system = nodePath): string {
+  return path.replaceAll(system.sep, '/');
+}
+
+/** The slashed way from `root` to `path`, empty for `root` itself. Undefined if it is outside, or on another drive. */
+export function pathInside(root: string, path: string, system = nodePath): string | undefined {
+  const inner = slashed(system.relative(root, path), system);
+  return `${inner}/`.startsWith('../') || system.isAbsolute(inner) ? undefined : inner;
 }

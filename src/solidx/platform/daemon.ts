@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sendSignal } from '../../runtime/processes.js';
 import type { Project } from '../project.js';
-import { sendSignal } from './program.js';
+import { requirePosix } from './program.js';
 import { readRecord, statePath, writeRecord } from './state.js';
 
 const POLL_MS = 25;
@@ -37,6 +38,7 @@ export async function startDaemon(
   spec: DaemonSpec,
   signal?: AbortSignal,
 ): Promise<boolean> {
+  requirePosix();
   const { command, args, descriptors = [], isReady, ...options } = spec;
   const mark = `armature-${randomUUID()}`;
   const log = openSync(logPath(project, name), 'w', 0o600);

@@ -2,6 +2,8 @@ import { type SpawnOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { childEnvironment } from '../../config/secrets.js';
+import { InputError } from '../../runtime/errors.js';
+import { signalTree } from '../../runtime/processes.js';
 import { plainText } from '../../runtime/text.js';
 
 const MOST_LINES = 30;
@@ -28,6 +30,7 @@ export async function runProgram(
 ): Promise<Finished> {
   const { signal, onLine, ...rest } = options;
   signal?.throwIfAborted();
+  requirePosix();
   const child = spawn(command, args, {
     env: childEnvironment(),
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -43,7 +46,7 @@ export async function runProgram(
     });
   }
   const cancel = (): void => {
-    if (child.pid) sendSignal(-child.pid, 'SIGKILL');
+    if (child.pid) signalTree(child.pid, 'SIGKILL');
   };
   signal?.addEventListener('abort', cancel);
   // A seeder left behind would go on changing the database with nobody to keep the password it prints.
@@ -58,12 +61,12 @@ export async function runProgram(
   return { ok: status === 0, output: lines.join('\n') };
 }
 
-export function sendSignal(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-  }
+/** The API and its database are found by `ps` and stopped cleanly by signals, and Windows has neither. */
+export function requirePosix(): void {
+  if (process.platform !== 'win32') return;
+  throw new InputError(
+    'Armature cannot install or run a SolidX project on Windows itself. Run it in WSL, or start the project with its own npm scripts.',
+  );
 }
 
 /** The part of a program's output that explains a failure: from its first error, without stack traces. */

@@ -2,7 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { AS_TREE, signalTree } from '../../runtime/processes.js';
 import { liveOutput } from '../live-output.js';
+import { findBash } from './shell.js';
 
 /** A command that prints more than this many characters is stopped. */
 export const OUTPUT_LIMIT = 64 * 1024 * 1024;
@@ -26,11 +28,10 @@ export interface ShellResult {
 
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
   const { cwd, env, timeoutMs, signal, onOutput } = options;
-  // Detached means a session of its own: no terminal to prompt on, and one group to end.
-  const child = spawn('bash', ['-c', command], {
+  const child = spawn(findBash(), ['-c', command], {
     cwd,
     env,
-    detached: true,
+    ...AS_TREE,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   await once(child, 'spawn').catch((error) => {
@@ -38,13 +39,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     throw existsSync(cwd) ? error : new Error(`The folder ${cwd} no longer exists.`);
   });
   const closed = once(child, 'close');
-  const signalGroup = (name: NodeJS.Signals): void => {
-    try {
-      process.kill(-(child.pid as number), name);
-    } catch {
-      // The group has already gone.
-    }
-  };
+  const signalGroup = (name: NodeJS.Signals): void => signalTree(child.pid as number, name);
   const killGroup = (): void => signalGroup('SIGKILL');
 
   let stoppedFor: ShellResult['stoppedFor'];
