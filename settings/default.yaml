@@ -70,8 +70,15 @@ store:
 server:
   host: 127.0.0.1
   port: 8765
-  roles: [Admin] # SolidX roles whose users may run the agent, and so its shell
-  # allowed_origins: ["http://localhost:3001"]  # web pages that may call it
+  roles: [Admin] # SolidX roles whose users may run the agent and its shell, and over MCP change access or lose data
+  # allowed_origins: ["http://localhost:8768"]  # web pages that may call it, such as solidctl's chat page
+
+mcp: # Armature as an MCP server
+  remote:
+    required_permission: mcp:invoke # what an API key's user needs
+  audit:
+    enabled: true # every request is a row of ss_mcp_audit_log
+    log_response_results: true # false keeps only the requests
 
 keyboard:
   interrupt: escape
