@@ -15,3 +15,9 @@ export function nestsTooDeep(json: string): boolean {
   }
   return false;
 }
+
+/** The same, for JSON that a library has parsed. */
+export function valueNestsTooDeep(value: unknown, room = DEEPEST_JSON): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return room === 0 || Object.values(value).some((inner) => valueNestsTooDeep(inner, room - 1));
+}

@@ -11,7 +11,7 @@ import { YamlText } from '../../src/config/yaml.js';
 import { readMemoryFile } from '../../src/memory/import-file.js';
 import { parseQuery } from '../../src/memory/query.js';
 import { InputError } from '../../src/runtime/errors.js';
-import { DEEPEST_JSON, nestsTooDeep } from '../../src/runtime/json-depth.js';
+import { DEEPEST_JSON, nestsTooDeep, valueNestsTooDeep } from '../../src/runtime/json-depth.js';
 import { parseBlueprint } from '../../src/solidx/blueprint/file.js';
 import { check } from '../../src/solidx/check/index.js';
 import { scanBackend, scanEntity, withoutComments } from '../../src/solidx/check/scan.js';
@@ -149,7 +149,9 @@ test('brackets count towards nesting only outside strings', () => {
   const property = fc.property(inner, fc.integer({ min: -2, max: 2 }), (text, beyond) => {
     const depth = DEEPEST_JSON + beyond;
     const quoted = JSON.stringify(text);
-    expect(nestsTooDeep(`[${quoted},`.repeat(depth) + quoted + ']'.repeat(depth))).toBe(beyond > 0);
+    const json = `[${quoted},`.repeat(depth) + quoted + ']'.repeat(depth);
+    expect(nestsTooDeep(json)).toBe(beyond > 0);
+    expect(valueNestsTooDeep(JSON.parse(json))).toBe(beyond > 0);
   });
   fc.assert(property, RUNS);
 });

@@ -156,6 +156,27 @@ test('the server refuses deep bodies, and deep or large frames, and goes on', as
   expect((await api('GET', '/sessions')).status).toBe(200);
 });
 
+describe('the MCP server on stdio', () => {
+  const client = {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'test', version: '1' },
+  };
+  const request = (id, method, params) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`;
+  const callWith = (json) => {
+    const call = request(2, 'tools/call', `{"name":"get_metadata","arguments":{"module":${json}}}`);
+    return runWith({}, ['mcp'], { input: request(1, 'initialize', JSON.stringify(client)) + call });
+  };
+
+  test('refuses deep arguments', async () => {
+    expect((await callWith(nested(100_000))).stdout).toMatch(/200 levels deep\. Flatten/);
+  });
+
+  test('says why it ends at a large message', () =>
+    expectRefusal(callWith(`"${'x'.repeat(11e6)}"`), /limit of 10 MiB\. Send less/));
+});
+
 describe('real use is within the limits', () => {
   test('a blueprint of 400 models that share fields through an alias', async () => {
     const own = lines(20, (n) => `      field${n}: { type: text, required: true }`);
