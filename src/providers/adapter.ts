@@ -1,5 +1,6 @@
 import type { ProviderName } from '../config/providers.js';
 import type { ModelSettings } from '../config/schema.js';
+import { nestsTooDeep } from '../runtime/json-depth.js';
 import {
   type GenerateOptions,
   type Json,
@@ -77,6 +78,7 @@ export const NEVER_MS = 2 ** 31 - 1;
 
 /** Arguments that are not valid JSON stay a string, for the runtime to send back for correction. */
 export function parseArguments(text: string): Json {
+  if (nestsTooDeep(text)) return text;
   try {
     return JSON.parse(text.trim() || '{}') as Json;
   } catch {

@@ -9,6 +9,7 @@ import {
 import manifest from '../../../package.json' with { type: 'json' };
 import type { App } from '../../app/app.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
+import { DEEPEST_JSON, valueNestsTooDeep } from '../../runtime/json-depth.js';
 import { choices } from '../../solidx/faults.js';
 import { projectAt } from '../../solidx/project.js';
 import { askedIn, askPerson, decisionIn, describeWait, hasForms } from './approval.js';
@@ -100,6 +101,8 @@ export class McpService {
     hasForms: boolean,
   ): Promise<CallToolResult | InputRequiredResult> {
     const { calls } = this;
+    if (valueNestsTooDeep(args))
+      throw new InputError(`The arguments nest more than ${DEEPEST_JSON} levels deep. Flatten them.`);
     if (name === STATUS_TOOL) {
       return resultOf(await calls.status(String(args.id ?? ''), request, STATUS_PATIENCE_MS));
     }

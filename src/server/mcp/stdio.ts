@@ -66,7 +66,12 @@ export async function serveOverStdio({ app, database, tell, stopped }: StdioOpti
     const transport = new WatchedTransport(exchange, output);
     const connection = serveStdio(() => service.server(() => identify(false)), {
       transport,
-      onerror: (error) => app.log.debug(error.message),
+      onerror(error) {
+        app.log.debug(error.message);
+        // The SDK then closes the connection, and tells nobody why.
+        if (error.message.includes('exceeded maximum size'))
+          lost.abort(new InputError('A message is over the limit of 10 MiB. Send less at a time.'));
+      },
     });
     const revoked = new Promise((resolve) => lost.signal.addEventListener('abort', resolve));
     await Promise.race([finished(process.stdin).catch(() => {}), transport.closed, stopped, revoked]);
