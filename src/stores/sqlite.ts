@@ -3,23 +3,24 @@ import type { StoredEvent } from '../runtime/events.js';
 import type { JournalStore, SessionSummary } from '../runtime/store.js';
 import { held, refuseIfHeld } from './local-claims.js';
 import { type ProcessId, thisProcess } from './process-id.js';
-import { decodeEvent, encodeEvent, mustOutlastPowerCut, outOfSequence, storeFailure } from './shared.js';
+import { mustOutlastPowerCut, storeFailure } from './shared.js';
+import { eventsIn } from './sqlite-events.js';
 import { openDatabase } from './sqlite-file.js';
 
-// Events keep their rowid: without one, each row of over a kilobyte would take a page to itself.
+// A session's row is made by its first append, and is listed once an append has brought a summary.
 const MIGRATIONS = [
   `CREATE TABLE sessions (
-     id TEXT PRIMARY KEY, title TEXT NOT NULL, folder TEXT NOT NULL, owner TEXT, is_conversation INTEGER NOT NULL,
-     status TEXT NOT NULL, updated_at INTEGER NOT NULL
+     id TEXT PRIMARY KEY, base INTEGER NOT NULL, title TEXT, folder TEXT, owner TEXT, is_conversation INTEGER,
+     status TEXT, updated_at INTEGER
    ) WITHOUT ROWID;
-   CREATE INDEX sessions_by_time ON sessions (updated_at);
-   CREATE TABLE events (session_id TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session_id, seq));
+   CREATE INDEX sessions_by_time ON sessions (updated_at) WHERE updated_at IS NOT NULL;
+   CREATE TABLE batches (key INTEGER PRIMARY KEY, events TEXT NOT NULL);
    CREATE TABLE blobs (session_id TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session_id, key));
    CREATE TABLE claims (session_id TEXT PRIMARY KEY, pid INTEGER NOT NULL, booted_at INTEGER NOT NULL) WITHOUT ROWID;`,
 ];
 
-const SUMMARIES =
-  'SELECT id, title, folder, owner, is_conversation AS isConversation, status, updated_at AS updatedAt FROM sessions';
+const SUMMARIES = `SELECT id, title, folder, owner, is_conversation AS isConversation, status, updated_at AS updatedAt
+  FROM sessions WHERE updated_at IS NOT NULL`;
 
 const AFTER_DAMAGE =
   'Save the sessions that are whole with "armature sessions export --all -o FILE", move the damaged file away, and import them.';
@@ -75,21 +76,13 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
     }
   };
 
-  const insertEvent = db.prepare('INSERT INTO events VALUES (?, ?, ?)');
-  const selectLastSeq = db
-    .prepare<[string], number | null>('SELECT max(seq) FROM events WHERE session_id = ?')
-    .pluck();
-  const selectEvents = db
-    .prepare<[string, number], [number, string]>(
-      'SELECT seq, body FROM events WHERE session_id = ? AND seq > ? ORDER BY seq',
-    )
-    .raw();
+  const journals = eventsIn(db);
   const saveSummary = db.prepare(
-    'REPLACE INTO sessions VALUES (@id, @title, @folder, @owner, @isConversation, @status, @updatedAt)',
+    'UPDATE sessions SET title = ?, folder = ?, owner = ?, is_conversation = ?, status = ?, updated_at = ? WHERE id = ?',
   );
-  const selectSummary = db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE id = ?`);
+  const selectSummary = db.prepare<[string], SummaryRow>(`${SUMMARIES} AND id = ?`);
   const selectSummaries = db.prepare<object, SummaryRow>(
-    `${SUMMARIES} WHERE substr(id, 1, length(@idPrefix)) = @idPrefix AND folder = coalesce(@folder, folder)
+    `${SUMMARIES} AND substr(id, 1, length(@idPrefix)) = @idPrefix AND folder = coalesce(@folder, folder)
      AND owner IS coalesce(@owner, owner) AND (NOT @resumable OR is_conversation OR status = 'waiting')
      ORDER BY updated_at DESC LIMIT @limit`,
   );
@@ -104,30 +97,36 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
   const saveClaim = db.prepare('REPLACE INTO claims VALUES (?, @pid, @bootedAt)');
   const deleteClaim = db.prepare('DELETE FROM claims WHERE session_id = ?');
 
-  const append = db.transaction((id: string, events: readonly StoredEvent[], summary?: SessionSummary) => {
-    const lastSeq = selectLastSeq.get(id) ?? 0;
-    if (events[0] && events[0].seq !== lastSeq + 1) throw outOfSequence(id, lastSeq);
-    for (const event of events) insertEvent.run(id, event.seq, encodeEvent(event));
-    if (summary) saveSummary.run({ owner: null, ...summary, isConversation: Number(summary.isConversation) });
-  });
+  const appendWith = db.transaction(
+    (id: string, events: readonly StoredEvent[], summary?: SessionSummary) => {
+      if (events[0]?.seq === 1) journals.begin(id);
+      journals.append(id, events);
+      if (!summary) return;
+      const { title, folder, owner = null, isConversation, status, updatedAt } = summary;
+      saveSummary.run(title, folder, owner, Number(isConversation), status, updatedAt, id);
+    },
+  );
   const claim = db.transaction((id: string) => {
     refuseIfHeld(id, file + id, selectClaim.get(id));
     saveClaim.run(id, thisProcess());
   });
   const erase = db.transaction((id: string) => {
     refuseIfHeld(id, file + id, selectClaim.get(id));
+    journals.erase(id);
     db.prepare('DELETE FROM sessions WHERE id = ?').run(id);
-    for (const table of ['events', 'blobs', 'claims'])
-      db.prepare(`DELETE FROM ${table} WHERE session_id = ?`).run(id);
+    for (const table of ['blobs', 'claims']) db.prepare(`DELETE FROM ${table} WHERE session_id = ?`).run(id);
   });
 
   return {
     async append(id, events, summary) {
-      const write = (): void => append.immediate(id, events, summary);
+      // Most appends are one statement, which is a transaction by itself.
+      const write = (): void =>
+        summary || events[0]?.seq === 1
+          ? appendWith.immediate(id, events, summary)
+          : journals.append(id, events);
       explained(events.some(mustOutlastPowerCut) ? () => synced(write) : write);
     },
-    read: async (id, afterSeq) =>
-      explained(() => selectEvents.all(id, afterSeq).map(([seq, body]) => decodeEvent(id, seq, body))),
+    read: async (id, afterSeq) => explained(() => journals.read(id, afterSeq)),
     summary: async (id) => explained(() => selectSummary.all(id).map(summaryOf)[0]),
     list: async ({ idPrefix = '', folder = null, owner = null, resumable = false, limit }) =>
       explained(() =>

@@ -62,10 +62,15 @@ describe.each(['sqlite', 'json'])('the %s store', (type) => {
   });
 });
 
+const SECOND_OF_LATE = "key = 2 + (SELECT base FROM sessions WHERE id = 'late')";
+
 it.each([
-  ['a bad row', "UPDATE events SET body = '{\"ty' WHERE session_id = 'late' AND seq = 2"],
-  ['a missing row', "DELETE FROM events WHERE session_id = 'late' AND seq = 2"],
-  ['a row that makes no sense', `UPDATE events SET body = '{"type":"tool_finished"}' WHERE rowid = 5`],
+  ['a bad row', `UPDATE batches SET events = '[{"ty' WHERE ${SECOND_OF_LATE}`],
+  ['a missing row', `DELETE FROM batches WHERE ${SECOND_OF_LATE}`],
+  [
+    'a row that makes no sense',
+    `UPDATE batches SET events = '[{"type":"tool_finished","seq":2}]' WHERE ${SECOND_OF_LATE}`,
+  ],
 ])('names %s in SQLite, and opens the other sessions', async (_, damage) => {
   const settings = await filled('sqlite');
   new Database(settings.path).exec(damage).close();
