@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { armatureHome } from '../config/paths.js';
 import type { Settings } from '../config/schema.js';
+import { clearPromptCache } from '../providers/local/prompt-folder.js';
 import { cachedModel } from '../runtime/context/cached-model.js';
 import type { Model } from '../runtime/model.js';
 import type { JournalStore } from '../runtime/store.js';
@@ -20,7 +21,7 @@ export class Responses {
 
   constructor(
     private readonly app: Host,
-    env: NodeJS.ProcessEnv | undefined,
+    private readonly env: NodeJS.ProcessEnv | undefined,
   ) {
     this.cache = openResponseCache(join(armatureHome(env), 'responses.db'));
   }
@@ -34,12 +35,12 @@ export class Responses {
     return this.app.settings.context.cache === 'auxiliary' ? this.wrap(model) : model;
   }
 
-  /** Any reply may quote a memory or a session, so all go when one of those does. */
-  clear(): Promise<void> {
-    return this.cache.clear();
+  /** Any reply, and any prompt that a local model kept, may quote a memory or a session, so all go when one of those does. */
+  async clear(): Promise<void> {
+    await Promise.all([this.cache.clear(), clearPromptCache(this.env)]);
   }
 
-  /** The store, with a `delete` that empties the cache too. */
+  /** The store, with a `delete` that empties the caches too. */
   clearedWith(store: JournalStore): JournalStore {
     return {
       ...store,

@@ -107,7 +107,7 @@ function graphTool(name: string, graph: GraphParts<never>): Tool {
     async execute(input, { turn, call }) {
       const { journal } = turn;
       if (!journal.state.graph)
-        await journal.append({
+        journal.appendSoon({
           type: 'graph_started',
           callId: call.call.id,
           nodes: [...graph.nodes.keys()],
@@ -119,7 +119,7 @@ function graphTool(name: string, graph: GraphParts<never>): Tool {
         if (ended === WAITING) return WAITING;
         const { cause, ...outcome } = ended;
         causes.set(log, cause);
-        await journal.append({ type: 'graph_finished', outcome });
+        journal.appendSoon({ type: 'graph_finished', outcome });
       }
       return { text: 'The graph has ended.', failed: call.run.outcome?.status !== 'done' };
     },

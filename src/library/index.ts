@@ -4,6 +4,7 @@ export { InputError } from '../runtime/errors.js';
 export type { SessionEvent, StoredEvent } from '../runtime/events.js';
 export type { NodeContext, RouterContext, Setback } from '../runtime/graph/definition.js';
 export { END, START } from '../runtime/graph/shape.js';
+export { append } from '../runtime/graph/values.js';
 export type { GenerateOptions, Json, Message, Model, ModelReply, ModelRequest } from '../runtime/model.js';
 export { ModelError } from '../runtime/model.js';
 export type { Mode, Rule } from '../runtime/policy.js';
@@ -27,7 +28,6 @@ export type {
   Update,
   WorkerNode,
 } from './nodes.js';
-export { append } from './nodes.js';
 export type { AnswerOptions, CommandOptions, RunnerOptions, RunOptions } from './options.js';
 export type { Request, RunResult } from './result.js';
 export type { Run } from './run.js';

@@ -50,8 +50,3 @@ export interface WorkerNode extends NodeOptions {
   /** A function from a copy of the state to an update. Left out, it is the default export. */
   export?: string;
 }
-
-/** A reducer for lists. */
-export function append<Item>(current: readonly Item[], update: readonly Item[]): Item[] {
-  return [...current].concat(update);
-}

@@ -22,7 +22,7 @@ export interface RunResult<State = undefined> {
   status: Outcome['status'] | 'waiting' | 'unfinished';
   /** The answer of an agent or a chain, or why the run stopped. */
   text: string;
-  /** Of a graph: as its last whole round left it. */
+  /** Of a graph: with the update of every node that has finished. */
   state: State;
   /** The oldest first. Empty unless the run is waiting. */
   requests: Request[];

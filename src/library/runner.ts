@@ -1,10 +1,11 @@
+import { clearPromptCache } from '../providers/local/prompt-folder.js';
 import { InputError } from '../runtime/errors.js';
 import type { Answer, Approval, StoredEvent } from '../runtime/events.js';
 import { Progress } from '../runtime/graph/progress.js';
 import { storable } from '../runtime/graph/values.js';
 import type { Json } from '../runtime/model.js';
 import { Session } from '../runtime/session.js';
-import { checkedSessionId, newSessionId, type SessionSummary } from '../runtime/store.js';
+import { checkedSessionId, newSessionId, SessionBusyError, type SessionSummary } from '../runtime/store.js';
 import type { Runtime } from '../runtime/turn.js';
 import { causes, RETRY_GRAPH, START_GRAPH } from './adapt.js';
 import type { Agent } from './agent.js';
@@ -15,6 +16,13 @@ import { type Run, streamed } from './run.js';
 import { runtimeFor } from './runtime.js';
 import { parsed } from './schema.js';
 
+interface Use {
+  session: Session;
+  commands: number;
+  /** How many turns the run had when a command chose to start another. */
+  turnsSeen?: number | undefined;
+}
+
 /**
  * Runs an agent, a chain or a graph. All that it knows of a run is in the store, so a runner in any process can go on
  * with it. Each command settles when the run ends or waits for a person, and throws only for misuse or a failing store.
@@ -22,18 +30,20 @@ import { parsed } from './schema.js';
 export class Runner<State = undefined, Input = string> {
   private readonly runtime: Runtime;
   private readonly cache: RunnerOptions['cache'];
+  private readonly env: RunnerOptions['env'];
   private readonly graph: GraphParts<Input> | undefined;
   /** The sessions that commands are using, so that a request can be answered while the rest of its run is at work. */
-  private readonly inUse = new Map<string, { session: Session; commands: number }>();
+  private readonly inUse = new Map<string, Use>();
 
   constructor(target: Agent | Graph<State, Input>, options: RunnerOptions) {
     this.runtime = runtimeFor(target, options);
     this.cache = options.cache;
+    this.env = options.env;
     this.graph = target instanceof Graph ? target.parts : undefined;
   }
 
   run(input: Input, { id = newSessionId(), signal }: RunOptions = {}): Run<State> {
-    return this.command(id, { signal, isNew: true }, (session) => {
+    return this.command(id, { signal, starts: 'run' }, (session) => {
       const { turn, counts } = session.state;
       if (turn)
         throw new InputError(`Run ${id} has not ended. Answer, resume or cancel it, or use another id.`);
@@ -88,7 +98,7 @@ export class Runner<State = undefined, Input = string> {
 
   /** Takes up a graph that failed, met a limit or was cancelled, from the nodes that had not finished. */
   retry(id: string, options: CommandOptions = {}): Run<State> {
-    return this.command(id, options, (session) => {
+    return this.command(id, { signal: options.signal, starts: 'retry' }, (session) => {
       const { turn, graph, lastOutcome } = session.state;
       if (turn || lastOutcome?.status === 'done') return session.resume();
       if (!graph) throw new InputError(`Run ${id} has no graph to take up. Start another with run().`);
@@ -138,6 +148,7 @@ export class Runner<State = undefined, Input = string> {
 
   async delete(id: string): Promise<void> {
     await this.cache?.clear();
+    await clearPromptCache(this.env);
     await this.runtime.store.delete(checkedSessionId(id));
   }
 
@@ -172,14 +183,11 @@ export class Runner<State = undefined, Input = string> {
 
   private command(
     id: string,
-    { signal, isNew }: CommandOptions & { isNew?: boolean },
+    { signal, starts }: CommandOptions & { starts?: 'run' | 'retry' },
     act: (session: Session) => Promise<unknown>,
   ): Run<State> {
     return streamed(async (hear) => {
-      const use = this.inUse.get(id) ?? {
-        session: Session.create(this.runtime, process.cwd(), undefined, { id }),
-        commands: 0,
-      };
+      const use = this.inUse.get(id) ?? this.open(id);
       const { session } = use;
       this.inUse.set(id, use);
       use.commands++;
@@ -188,12 +196,13 @@ export class Runner<State = undefined, Input = string> {
       let unsubscribe = (): void => {};
       try {
         await session.refresh();
-        if (!isNew && session.state.counts.turns === 0)
+        if (starts !== 'run' && session.state.counts.turns === 0)
           throw new InputError(`There is no run ${id} in this store.`);
         await this.requireOwn(session);
         signal?.throwIfAborted();
         signal?.addEventListener('abort', cancel);
         unsubscribe = session.subscribe((event) => hear(event));
+        if (starts && !session.isWorking) use.turnsSeen = session.state.counts.turns;
         await act(session);
         return this.resultOf(session);
       } finally {
@@ -202,6 +211,21 @@ export class Runner<State = undefined, Input = string> {
         if (--use.commands === 0) this.inUse.delete(id);
       }
     });
+  }
+
+  /** A turn that another process started since this one looked must not be closed, or done a second time. */
+  private open(id: string): Use {
+    const onClaim = async (): Promise<void> => {
+      const { turnsSeen } = use;
+      use.turnsSeen = undefined;
+      if (turnsSeen !== undefined && turnsSeen !== use.session.state.counts.turns)
+        throw new SessionBusyError(id);
+    };
+    const use: Use = {
+      session: Session.create(this.runtime, process.cwd(), undefined, { id, onClaim }),
+      commands: 0,
+    };
+    return use;
   }
 
   /** Going on with the wrong agent or graph would fail the run, and lose what it waits for. */
@@ -221,13 +245,14 @@ export class Runner<State = undefined, Input = string> {
     const { turn, lastOutcome, totals, graph: log } = state;
     const open = approvals.length > 0 ? 'waiting' : 'unfinished';
     const { status, text } = turn || !lastOutcome ? ({ status: open, text: '' } as const) : lastOutcome;
-    const values = this.graph && log ? Progress.of(this.graph, log).state : turn?.root.direct?.args;
+    const values = this.graph && log ? Progress.of(this.graph, log).state() : turn?.root.direct?.args;
     const cause = log && causes.get(log);
     return {
       id,
       status,
       text,
-      state: structuredClone(values) as State,
+      // A copy, since the run's own is frozen.
+      state: (values && JSON.parse(JSON.stringify(values))) as State,
       requests: approvals.map((approval) =>
         requestOf(approval, this.graph?.questions.has(approval.tool) ?? false),
       ),

@@ -294,6 +294,7 @@ export class Session {
     while (true) {
       const seen = this.answered;
       const outcome = await advanceRun(turn, state.root);
+      if (outcome === WAITING) await journal.flush();
       if (outcome === WAITING && seen !== this.answered) continue;
       this.acceptsAnswers = false;
       if (outcome !== WAITING) {

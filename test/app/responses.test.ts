@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { App } from '../../src/app/app.js';
+import { promptFolder } from '../../src/providers/local/prompt-folder.js';
 import { startModelServer } from '../support/model-server/index.js';
 import { tempFolder } from '../support/temp.js';
 
@@ -48,9 +49,11 @@ test.each([
 test.each([
   ['forgetting a memory', ({ app }) => app.memory.forget(['1'])],
   ['deleting a session', ({ app, sessions }) => app.store.delete(sessions[0].id)],
-])('%s leaves none of its text in the cache', async (_, erase) => {
+])('%s leaves none of its text in the caches', async (_, erase) => {
   const made = await twice();
   expect(made.holdsText()).toBe(true);
+  const prompts = promptFolder(made.app.loaded.env);
+  mkdirSync(prompts, { recursive: true });
   await erase(made);
-  expect(made.holdsText()).toBe(false);
+  expect([made.holdsText(), existsSync(prompts)]).toEqual([false, false]);
 });

@@ -98,6 +98,16 @@ test('killed at any write, a run reaches the same state, and repeats nothing tha
   }
 });
 
+test('of two processes that start one id, the later leaves the run as it is', async () => {
+  const file = storeFile();
+  const graph = paying(() => 1).compile();
+  const [first, store] = [runnerOf(graph, { file }), sqliteStore(file)];
+  const claim = (...args) => first.run({}, { id: 'once' }).then(() => store.claim(...args));
+  const late = runnerOf(graph, { store: { ...store, claim } });
+  await expect(late.run({}, { id: 'once' })).rejects.toThrow('another process');
+  expect((await first.get('once')).requests).toMatchObject([{ id: 'a1' }]);
+});
+
 test('with several requests, an answer must say which', async () => {
   const runner = runnerOf(everything().graph);
   const { id, requests } = await runner.run({ log: [] });

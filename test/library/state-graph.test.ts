@@ -51,6 +51,65 @@ describe('order', () => {
     expect(await trailOf(graph)).toBe('axbcdjabcdjz');
   });
 
+  test('a loop goes round again once, when the longest branch of its pass has ended', async () => {
+    const graph = trailing('>a b>a c>d d>a', { maxVisits: { a: 2 } });
+    graph.addRouter('a', ['b', 'c', END], (_, { visits }) => (visits('a') < 2 ? ['b', 'c'] : END));
+    expect(await trailOf(graph)).toBe('abcda');
+  });
+
+  test('a join in a loop waits for a loop within one of its branches', async () => {
+    const graph = trailing('>a a>m a>s t>m s>j', { maxVisits: { a: 2, m: 9 } })
+      .addRouter('m', ['t', 'j'], (_, { visits }) => (visits('m') % 2 ? 't' : 'j'))
+      .addRouter('j', ['a', END], (_, { visits }) => (visits('a') < 2 ? 'a' : END));
+    expect(await trailOf(graph)).toBe('amstmjamstmj');
+  });
+
+  test('a branch goes on while another waits for a person, in a loop too', async () => {
+    const graph = trailing('>a a>b b>c c>j', { maxVisits: { a: 2 } })
+      .addInput('ask', { question: () => 'Well?', update: (reply) => ({ trail: [reply] }) })
+      .addEdge('a', 'ask')
+      .addEdge('ask', 'j')
+      .addRouter('j', ['a', END], (_, { visits }) => (visits('a') < 2 ? 'a' : END));
+    const runner = runnerOf(graph.compile());
+    const { id, status, state } = await runner.run({ trail: [] });
+    expect([status, state.trail.join('')]).toEqual(['waiting', 'abc']);
+    await runner.reply(id, '1');
+    expect((await runner.reply(id, '2')).state.trail.join('')).toBe('ab1cjab2cj');
+  });
+
+  test('a node reads only the updates of the nodes that lead to it', async () => {
+    const graph = trailing('>a >b', { delays: { b: 5 } }).addNode('c', ({ trail }) => ({ read: trail }));
+    expect((await outcomeOf(graph.addEdge('b', 'c'))).state).toEqual({ trail: ['a', 'b'], read: ['b'] });
+  });
+
+  test('in any graph with loops, neither timing nor a replay changes what a node reads', async () => {
+    const names = [...'abcde'];
+    const some = fc.subarray(names, { maxLength: 3 });
+    const nodes = fc.tuple(
+      ...names.map(() => fc.record({ choices: fc.tuple(some, some), delay: fc.nat(3) })),
+    );
+    const holds = async (nodes) => {
+      const run = async (pace) => {
+        const graph = new StateGraph({ reducers: { reads: append } }).addRouter(START, names, () => [
+          'a',
+          'b',
+        ]);
+        for (const [index, { choices, delay }] of nodes.entries()) {
+          const name = names[index];
+          const note = ({ reads }) => sleep(pace(delay), { reads: [`${name}${reads.length}`] });
+          graph.addNode(name, note, { maxVisits: 3 * 2 * names.length });
+          graph.addRouter(name, choices.flat(), (_, { visits }) => choices[visits(name) - 1] ?? []);
+        }
+        const runner = runnerOf(graph.compile());
+        const { id, status, state } = await runner.run({ reads: [] });
+        expect([status, (await runner.get(id)).state]).toEqual(['done', state]);
+        return state;
+      };
+      expect(await run((delay) => delay * 2)).toEqual(await run((delay) => 6 - delay * 2));
+    };
+    await fc.assert(fc.asyncProperty(nodes, holds), { seed: 1, numRuns: 25 });
+  });
+
   test('a router can choose the first node, and reads the update of its own', async () => {
     const graph = new StateGraph()
       .addNode('double', ({ n }) => ({ n: n * 2 }), { maxVisits: 9 })
@@ -103,8 +162,8 @@ describe('order', () => {
 
 describe('state', () => {
   test.each([
-    ['one round', '>a >b', 'a'],
-    ['different rounds', '>a >c c>b', 'a'],
+    ['one step', '>a >b', 'a'],
+    ['different steps', '>a >c c>b', 'a'],
   ])('two branches cannot write one key in %s', async (_, edges) => {
     const { status, text } = await outcomeOf(trailing(edges, { writes: { a: { k: 1 }, b: { k: 2 } } }));
     expect([status, text]).toEqual([
@@ -154,7 +213,7 @@ describe('state', () => {
     expect((await run({ tags: ['u'] })).text).toContain('The final state is not valid');
   });
 
-  test('a node that throws lets its round finish, and a retry runs only what is left', async () => {
+  test('a node that throws lets other branches finish, and a retry runs only what is left', async () => {
     const error = new Error('No luck.');
     const flaky = vi.fn().mockRejectedValueOnce(error).mockResolvedValue({ a: 1 });
     const slow = vi.fn(() => sleep(10, { b: 2 }));
@@ -184,6 +243,11 @@ describe('shape', () => {
 
   test('a router cannot leave its targets', async () => {
     expect((await outcomeOf(trailing('>a').addRouter('a', [END], () => 'a'))).text).toContain('chose "a"');
+  });
+
+  test('an async router is told what to do instead', async () => {
+    const graph = trailing('>a').addRouter('a', [END], async () => END);
+    expect((await outcomeOf(graph)).text).toContain('Its router is async');
   });
 
   test('it is drawn with its routers and bounds', () => {

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { cacheFolder } from '../../config/paths.js';
 import { InputError, messageOf } from '../../runtime/errors.js';
 import { ModelError } from '../../runtime/model.js';
 import type { Adapter, Answer, Attempt, Target } from '../adapter.js';
 import { grammarOf } from '../grammar.js';
 import { requireLibrary, runJob } from '../local/engine.js';
+import { promptFolder } from '../local/prompt-folder.js';
 import type { Generated } from '../local/runner.js';
 import { findWeights } from '../local/weights.js';
 import { sendAsText, type TextPrompt } from '../text-tools.js';
@@ -27,7 +26,7 @@ export async function open(target: Target): Promise<Adapter> {
     file,
     contextLength: window.length,
     threads: target.threads,
-    cache: join(cacheFolder(env), 'prompts'),
+    cache: promptFolder(env),
   };
   const seconds = target.timeout ?? DEFAULT_TIMEOUT_SECONDS;
 

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, statfs, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LlamaContextSequence, Token } from 'node-llama-cpp';
@@ -36,7 +37,8 @@ export class PromptCache {
   async restore(tokens: Token[], opening: number): Promise<void> {
     const { sequence } = this;
     const file = join(this.folder, `${this.prefix}${digest(tokens.slice(0, opening).join())}.state`);
-    if (this.current && file !== this.current) {
+    // The folder goes when a session is deleted, and the sequence may still hold that session.
+    if (this.current && file !== this.current && existsSync(this.folder)) {
       const saved = sharedLength(sequence.contextTokens, await tokensIn(this.current));
       await this.keep(sequence.nextTokenIndex - saved);
     }

@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { LimitError } from '../budget.js';
 import { messageOf } from '../errors.js';
-import type { NodeResult, Outcome } from '../events.js';
+import type { Outcome } from '../events.js';
 import { advanceRun } from '../loop.js';
 import type { Json } from '../model.js';
 import { secretsOf } from '../secrets.js';
 import type { CallState, GraphLog, RunState } from '../state.js';
 import { WAITING, type Waiting } from '../tool.js';
 import type { TurnContext } from '../turn.js';
-import type { GraphDefinition, NodeWork, Values } from './definition.js';
+import type { GraphDefinition, Values } from './definition.js';
 import { runGraph } from './engine.js';
 import { Progress, type Visit } from './progress.js';
 import { START } from './shape.js';
@@ -43,39 +43,38 @@ export class GraphRun {
 
   async advance(): Promise<GraphOutcome | Waiting> {
     const { turn, progress } = this;
-    // Each node of a wide round may listen, which is no leak.
+    // Each of many nodes side by side may listen, which is no leak.
     setMaxListeners(0, turn.signal);
-    // The rest of the round goes on, so that its work is kept and timing does not decide which failure is told.
+    // Other branches go on, so that their work is kept and timing does not decide which failure is told.
     const failures = new Map<Visit, GraphOutcome>();
     let restedAt = performance.now();
     const waiting = await runGraph({
       ready: () => (turn.signal.aborted ? [] : progress.unfinished.filter((visit) => !failures.has(visit))),
       nextWake: turn.nextAnswer,
       advance: async (visit) => {
-        const result = await this.visit(visit).catch((error) => {
-          failures.set(
-            visit,
-            this.failure(error, `${visit.node === START ? 'START' : `Node "${visit.node}"`}: `),
-          );
-        });
-        if (!result || result === WAITING) return result ?? undefined;
-        turn.journal.appendSoon({ type: 'node_finished', ...result });
+        try {
+          const returned = await this.carryOut(visit);
+          if (returned === WAITING) return WAITING;
+          this.record(visit, returned ?? {});
+        } catch (error) {
+          const where = visit.node === START ? 'START' : `Node "${visit.node}"`;
+          failures.set(visit, this.failure(error, `${where}: `));
+        }
         if (performance.now() - restedAt > LONGEST_STRETCH_MS) {
           await nextTick();
           restedAt = performance.now();
         }
-        progress.accept(result);
         return undefined;
       },
     });
-    await turn.journal.flush();
     turn.signal.throwIfAborted();
-    const [failure] = progress.unfinished.flatMap((visit) => failures.get(visit) ?? []);
-    return waiting ?? failure ?? this.conclusion();
+    const [first] = [...failures].sort(([a], [b]) => progress.placeOf(a.node) - progress.placeOf(b.node));
+    return waiting ?? first?.[1] ?? this.conclusion();
   }
 
   private conclusion(): GraphOutcome {
-    const { state, fault } = this.progress;
+    const state = this.progress.state();
+    const { fault } = this.progress;
     if (fault) return this.failure(fault);
     try {
       return { status: 'done', text: this.graph.conclude(state) };
@@ -90,23 +89,21 @@ export class GraphRun {
     return { status: error instanceof LimitError ? 'limit' : 'failed', text, cause: error };
   }
 
-  private async visit(visit: Visit): Promise<NodeResult | Waiting> {
-    const { node } = visit;
-    const work = this.graph.nodes.get(node)?.work;
-    const returned = (work && (await this.carryOut(visit, work))) ?? {};
-    if (returned === WAITING) return WAITING;
+  private record({ node, state }: Visit, returned: unknown): void {
     if (!isPlainObject(returned))
       throw new TypeError('It must return an object of the keys to change, or nothing.');
     const update = storable(returned, 'update', this.redact) as Record<string, Json>;
     this.graph.checkUpdate(update);
-    const next = this.route(node, update);
-    return { node, update, ...(next && { next }) };
+    const result = { type: 'node_finished', node, update, next: this.route(node, state, update) } as const;
+    this.turn.journal.appendSoon(result);
+    this.progress.accept(result);
   }
 
-  private async carryOut({ node, number }: Visit, work: NodeWork): Promise<unknown> {
+  private async carryOut({ node, number, state }: Visit): Promise<unknown> {
+    const work = this.graph.nodes.get(node)?.work;
+    if (!work) return undefined;
     const { turn } = this;
     const { journal, signal } = turn;
-    const { state } = this.progress;
     const runId = `${node}#${number}`;
     const begun = turn.state.runs.get(runId);
     if (!begun) journal.emit({ type: 'node_started', node, visit: number });
@@ -139,12 +136,15 @@ export class GraphRun {
   }
 
   /** The choice is stored with the update, so a router is never asked twice. */
-  private route(node: string, update: Values): string[] | undefined {
+  private route(node: string, before: Values, update: Values): string[] | undefined {
     const { progress } = this;
     const router = this.graph.exits.get(node)?.router;
     if (!router) return undefined;
-    const state = progress.merged(progress.state, update);
-    const chosen = [router.choose(state, { visits: (name) => progress.visitsOf(name) })].flat() as string[];
+    const state = progress.lineages.merged(before, update);
+    const choice = router.choose(state, { visits: (name) => progress.visitsOf(name) });
+    if (choice instanceof Promise)
+      throw new Error('Its router is async. Do the waiting in the node, and route on what that wrote.');
+    const chosen = ([] as unknown[]).concat(choice) as string[];
     for (const name of chosen) {
       if (router.targets.includes(name)) continue;
       throw new Error(`Its router chose "${name}", which is not one of ${router.targets.join(', ')}.`);

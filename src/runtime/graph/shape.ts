@@ -14,12 +14,19 @@ export interface ShapeNode {
 /** A `chosen` edge is taken only when its router says so. */
 export type Edge = Diagram['edges'][number];
 
+/** With a node's name, the stop where a pass of the loop that it begins is gathered before the next. */
+const AGAIN = '\0again ';
+
 /** Which node leads to which. It cannot be made with a fault, and names all faults at once. */
 export class Shape {
   private readonly targets = new Map<string, string[]>();
   /** Rises along every edge except those that close a loop. */
   private readonly rank: Map<string, number>;
-  private readonly reached = new Map<string, { byAnyEdge: Set<string>; withoutLooping: Set<string> }>();
+  /** By stop: those with an edge to it. */
+  private readonly sources = new Map<string, string[]>();
+  /** The nodes of each loop, by the first of them. */
+  private readonly loops = new Map<string, Set<string>>();
+  private readonly leading = new Map<string, string[]>();
 
   constructor(
     private readonly nodes: readonly ShapeNode[],
@@ -32,13 +39,28 @@ export class Shape {
     const misnamed = this.nameFaults();
     const faults = [...otherFaults, ...(misnamed.length > 0 ? misnamed : this.pathFaults())];
     if (faults.length > 0) throw new InputError(`The graph cannot run:\n- ${faults.join('\n- ')}`);
+    for (const { from, to } of edges) this.link(from, this.stopOf(from, to));
+    for (const { name } of nodes) if (this.sources.has(AGAIN + name)) this.link(AGAIN + name, name);
   }
 
-  /** A join waits for every branch that can still arrive, but not for the next pass of its own loop. */
-  waitsFor(node: string, other: string): boolean {
-    if (node === other) return false;
-    const { byAnyEdge, withoutLooping } = this.reachOf(other);
-    return withoutLooping.has(node) || (byAnyEdge.has(node) && !this.reachOf(node).byAnyEdge.has(other));
+  /** Where a branch waits that takes this edge: at its target, unless it goes round a loop. */
+  stopOf(from: string, to: string): string {
+    return this.rankOf(to) > this.rankOf(from) ? to : AGAIN + to;
+  }
+
+  /** The first node of the loop whose passes end at this stop. */
+  loopRepeatedAt(stop: string): string | undefined {
+    return stop.startsWith(AGAIN) ? stop.slice(AGAIN.length) : undefined;
+  }
+
+  /** The stops from which a branch can arrive at this one, except by another pass of a loop that this one is in. */
+  leadingTo(stop: string): readonly string[] {
+    const node = this.loopRepeatedAt(stop) ?? stop;
+    const back = (name: string): string[] =>
+      (this.sources.get(name) ?? []).filter((from) => from !== AGAIN + name || !this.loopOf(name).has(node));
+    const known = this.leading.get(stop) ?? walk([stop], back).order.slice(1);
+    this.leading.set(stop, known);
+    return known;
   }
 
   diagram(): Diagram {
@@ -58,15 +80,30 @@ export class Shape {
 
   private readonly next = (name: string): string[] => this.targets.get(name) ?? [];
 
-  private reachOf(node: string): { byAnyEdge: Set<string>; withoutLooping: Set<string> } {
-    const rankOf = (name: string): number => this.rank.get(name) ?? 0;
-    const onward = (name: string): string[] => this.next(name).filter((to) => rankOf(to) > rankOf(name));
-    const known = this.reached.get(node) ?? {
-      byAnyEdge: new Set(walk([node], this.next).order),
-      withoutLooping: new Set(walk([node], onward).order),
-    };
-    this.reached.set(node, known);
-    return known;
+  private rankOf(name: string): number {
+    return this.rank.get(name) ?? 0;
+  }
+
+  private link(from: string, stop: string): void {
+    const sources = this.sources.get(stop) ?? [];
+    sources.push(from);
+    this.sources.set(stop, sources);
+  }
+
+  /** Whatever is ranked before `first` belongs to a loop further out, or to none. */
+  private loopOf(first: string): Set<string> {
+    const known = this.loops.get(first);
+    if (known) return known;
+    const onward = (name: string): string[] =>
+      this.next(name).filter((to) => this.rankOf(to) >= this.rankOf(first));
+    const reached = new Set(walk([first], onward).order);
+    const back = (name: string): string[] =>
+      [name, AGAIN + name]
+        .flatMap((stop) => this.sources.get(stop) ?? [])
+        .filter((from) => reached.has(from));
+    const loop = new Set(walk([first], back).order);
+    this.loops.set(first, loop);
+    return loop;
   }
 
   private nameFaults(): string[] {

@@ -5,33 +5,49 @@ import type { Json } from '../model.js';
  * that it sees what a resumed run would. What JSON would silently alter, such as a Date, is refused.
  */
 export function storable(value: unknown, place: string, redact: (text: string) => string): Json {
-  const within = new Set<unknown>();
-  const copy = (item: unknown, path: string): Json => {
+  const within: unknown[] = [];
+  const path: (string | number)[] = [];
+  const refusal = (fault: string): TypeError => {
+    const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+    return new TypeError(`${place}${steps.join('')} ${fault}`);
+  };
+  const copyAt = (step: string | number, item: unknown): Json => {
+    path.push(step);
+    const copied = copy(item);
+    path.pop();
+    return copied;
+  };
+  const copy = (item: unknown): Json => {
     if (typeof item === 'string') return redact(item);
     if (item === null || typeof item === 'boolean') return item;
     // JSON has no minus zero.
     if (typeof item === 'number' && Number.isFinite(item)) return item + 0;
-    if (!(Array.isArray(item) || isPlainObject(item)) || within.has(item)) {
-      const kind = within.has(item) ? 'circular' : kindOf(item);
-      throw new TypeError(`${path} is ${kind}, which cannot be stored. Use JSON values only.`);
+    if (!(Array.isArray(item) || isPlainObject(item)) || within.includes(item)) {
+      const kind = within.includes(item) ? 'circular' : kindOf(item);
+      throw refusal(`is ${kind}, which cannot be stored. Use JSON values only.`);
     }
-    within.add(item);
+    within.push(item);
     const copied = Array.isArray(item)
-      ? [...item].map((each, index) => copy(each, `${path}[${index}]`))
-      : copyEntries(item, path);
-    within.delete(item);
+      ? [...item].map((each, index) => copyAt(index, each))
+      : copyEntries(item);
+    within.pop();
     return copied;
   };
-  const copyEntries = (item: Record<string, unknown>, path: string): Json => {
+  const copyEntries = (item: Record<string, unknown>): Json => {
     const copied: Record<string, Json> = {};
     for (const key of Object.keys(item)) {
-      if (key === '__proto__')
-        throw new TypeError(`${path} has a key named __proto__, which cannot be stored.`);
-      if (item[key] !== undefined) copied[redact(key)] = copy(item[key], `${path}.${key}`);
+      if (key === '__proto__') throw refusal('has a key named __proto__, which cannot be stored.');
+      if (item[key] !== undefined) copied[redact(key)] = copyAt(key, item[key]);
     }
     return copied;
   };
-  return copy(value, place);
+  return copy(value);
+}
+
+/** The reducer for a list that nodes add to. */
+export function append<Item>(current: readonly Item[], update: readonly Item[]): Item[] {
+  // Frozen lists are copied several times faster by a spread than by concat.
+  return [...current].concat(Array.isArray(update) ? [...update] : update);
 }
 
 /** A change in place would reach no journal, and be seen by nodes at work beside it. `former` is frozen already. */
@@ -44,9 +60,9 @@ export function frozen<Value>(value: Value, former?: unknown): Value {
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return (
-    typeof value === 'object' && !!value && [Object.prototype, null].includes(Object.getPrototypeOf(value))
-  );
+  if (typeof value !== 'object' || !value) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
 }
 
 function kindOf(value: unknown): string {
