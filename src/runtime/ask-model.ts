@@ -9,7 +9,7 @@ import {
   learnFromRefusal,
   requestLimit,
 } from './context/window.js';
-import { discreet } from './discreet.js';
+import { generateDiscreetly } from './discreet.js';
 import { type Model, ModelError, type ModelReply, type ModelRequest } from './model.js';
 import { secretsOf } from './secrets.js';
 import type { RunState } from './state.js';
@@ -73,26 +73,26 @@ async function attempt(
   request: ModelRequest,
 ): Promise<Fault | undefined> {
   const { journal, signal } = turn;
-  const who = { runId: run.id, agent: run.agent };
+  const { id: runId, agent } = run;
   const warnings: string[] = [];
   let streamed = '';
   let reply: ModelReply;
 
   signal.throwIfAborted();
-  journal.emit({ type: 'model_started', ...who, model: model.id, contextLength: model.contextLength });
+  journal.emit({ type: 'model_started', runId, agent, model: model.id, contextLength: model.contextLength });
   try {
-    reply = await discreet(model, secretsOf(turn)).generate(request, {
+    reply = await generateDiscreetly(model, secretsOf(turn), request, {
       signal,
       onWarning: (text) => warnings.push(text),
-      onStatus: (text) => journal.emit({ type: 'model_status', runId: run.id, text }),
+      onStatus: (text) => journal.emit({ type: 'model_status', runId, text }),
       onText(text) {
         streamed += text;
-        journal.emit({ type: 'text_delta', runId: run.id, text });
+        journal.emit({ type: 'text_delta', runId, text });
       },
     });
   } catch (error) {
     if (signal.aborted && streamed)
-      await journal.append({ type: 'reply_interrupted', ...who, text: streamed });
+      await journal.append({ type: 'reply_interrupted', runId, agent, text: streamed });
     throw error;
   }
 
@@ -100,11 +100,10 @@ async function attempt(
   if (!cached) learnFromCount(model, requestTokens(request), usage.input);
   const fault = faultOf(reply);
   if (!fault && reply.finish === 'length') warnings.push("The reply was cut off at the model's token limit.");
-  const spend = { ...who, model: model.id, usage, cost, ...(cached && { cached }) };
-  const calls = reply.calls.map((call, index) => ({
-    ...call,
-    id: `c${journal.state.counts.calls + index + 1}`,
-  }));
+  const spend = { runId, agent, model: model.id, usage, cost, ...(cached && { cached }) };
+  const calls = reply.calls.map((call, index) =>
+    Object.assign({}, call, { id: `c${journal.state.counts.calls + index + 1}` }),
+  );
   journal.appendSoon(
     fault
       ? { type: 'reply_discarded', ...spend, reason: fault.reason }

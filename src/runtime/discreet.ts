@@ -1,31 +1,29 @@
-import type { Model } from './model.js';
+import type { GenerateOptions, Model, ModelReply, ModelRequest } from './model.js';
 import { mapText, type Secrets } from './secrets.js';
 
 /** Fewer characters than this give nothing away, and holding them back would make ordinary text stutter. */
 const SHORTEST_HELD = 4;
 
-/** The model, with no secret in what it streams, replies or fails with. */
-export function discreet(model: Model, secrets: Secrets): Model {
+/** Asks the model, with no secret in what it streams, replies or fails with. */
+export async function generateDiscreetly(
+  model: Model,
+  secrets: Secrets,
+  request: ModelRequest,
+  options: GenerateOptions,
+): Promise<ModelReply> {
   const { mask, seal } = secrets;
-  const generate: Model['generate'] = async (request, options) => {
-    const stream = maskedStream(secrets, options.onText);
-    const reply = await model
-      .generate(request, {
-        ...options,
-        onText: stream.write,
-        onWarning: (text) => options.onWarning(mask(text)),
-      })
-      .catch((error: unknown) => {
-        if (error instanceof Error && mask(error.message) !== error.message)
-          error.message = mask(error.message);
-        throw error;
-      });
+  const stream = maskedStream(secrets, options.onText);
+  const onWarning = (text: string): void => options.onWarning(mask(text));
+  try {
+    const reply = await model.generate(request, { ...options, onText: stream.write, onWarning });
     stream.end();
     // A provider signs its own form of a reply, so that can be dropped but not changed.
     const native = mapText(reply.native, mask) === reply.native ? reply.native : undefined;
-    return { ...reply, text: mask(reply.text), calls: mapText(reply.calls, seal), native };
-  };
-  return Object.assign(Object.create(model), { generate });
+    return Object.assign({}, reply, { text: mask(reply.text), calls: mapText(reply.calls, seal), native });
+  } catch (error) {
+    if (error instanceof Error && mask(error.message) !== error.message) error.message = mask(error.message);
+    throw error;
+  }
 }
 
 /** Holds back an end that may be the start of a secret, until the next piece shows what it is. */

@@ -26,6 +26,8 @@ export class Journal {
   private lastRead: Promise<unknown> = Promise.resolve();
   /** Live events wait here too, so that listeners hear all in order. */
   private unwritten: SessionEvent[] = [];
+  /** The latest batch on its way to the store. Live events wait behind it too. */
+  private unannounced: SessionEvent[] | undefined;
   private flushTimer: NodeJS.Immediate | undefined;
   private lastWrite: Promise<void> = Promise.resolve();
   private readonly listeners = new Set<Listener>();
@@ -94,10 +96,12 @@ export class Journal {
     const changesSummary = stored.some(({ type }) => CHANGES_SUMMARY.has(type));
     const summary = changesSummary ? this.summary(stored.at(-1)?.at ?? 0) : undefined;
     const { isHalted } = this;
+    this.unannounced = events;
     this.lastWrite = this.lastWrite.then(async () => {
       if (isHalted) throw new Error(`Session ${this.sessionId} was left to another process.`);
       await this.store.append(this.sessionId, stored, summary);
       for (const event of events) this.announce(event);
+      if (this.unannounced === events) this.unannounced = undefined;
     });
     return this.lastWrite;
   }
@@ -110,7 +114,8 @@ export class Journal {
 
   emit(event: LiveEvent): void {
     const dated = Object.assign({}, event, { sessionId: this.sessionId, at: Date.now() });
-    if (this.unwritten.length > 0) this.unwritten.push(dated);
+    const queue = this.unwritten.length > 0 ? this.unwritten : this.unannounced;
+    if (queue) queue.push(dated);
     else this.announce(dated);
   }
 
@@ -135,6 +140,7 @@ export class Journal {
       // A failed write left the state ahead of the store, so it is read afresh.
       this.state = emptyState(this.state.folder);
       this.seq = 0;
+      this.unannounced = undefined;
       this.lastWrite = Promise.resolve();
     });
     for (const event of await this.store.read(this.sessionId, this.seq)) {

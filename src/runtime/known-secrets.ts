@@ -29,18 +29,21 @@ export function knownSecrets(plain: Mask[], key: () => Buffer | string): Secrets
     const masked = maskForms(whole);
     return masked === whole ? block : masked;
   };
+  const unsealed = (_: string, tag?: string): string => {
+    const found = tag ? forms.find((form) => tagOf(form) === tag) : SEAL;
+    if (found) return found;
+    throw new InputError(
+      'A secret in this call has changed since it was made, or it was made on a machine with another ARMATURE_SEAL_KEY. Nothing was done. Make it again.',
+    );
+  };
   return {
     mask: (text) => (text.length < shortest ? text : maskForms(text.replace(WRAPPED_BASE64, maskUnwrapped))),
-    // Text that only looks sealed gets a second colon, so that it comes back as it was.
-    seal: (text) => replaced(text.replaceAll(SEAL, `${SEAL}:`), ([form]) => `${SEAL}${tagOf(form)}]`),
-    unseal: (text) =>
-      text.replace(SEALED, (_, tag?: string) => {
-        const found = tag ? forms.find((form) => tagOf(form) === tag) : SEAL;
-        if (found) return found;
-        throw new InputError(
-          'A secret in this call has changed since it was made, or it was made on a machine with another ARMATURE_SEAL_KEY. Nothing was done. Make it again.',
-        );
-      }),
+    seal(text) {
+      // Text that only looks sealed gets a second colon, so that it comes back as it was.
+      const escaped = text.includes(SEAL) ? text.replaceAll(SEAL, `${SEAL}:`) : text;
+      return escaped.length < shortest ? escaped : replaced(escaped, ([form]) => `${SEAL}${tagOf(form)}]`);
+    },
+    unseal: (text) => (text.includes(SEAL) ? text.replace(SEALED, unsealed) : text),
     settled: (text) => settledLength(text, forms),
   };
 }

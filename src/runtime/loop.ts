@@ -19,7 +19,8 @@ export async function advanceRun(turn: TurnContext, run: RunState): Promise<Outc
   try {
     while (true) {
       const own = turn.agent(run.agent);
-      await settleCalls(turn, run, (!run.direct && (await smallForm(turn, own))) || own);
+      if (run.calls.length > 0)
+        await settleCalls(turn, run, (!run.direct && (await smallForm(turn, own))) || own);
       if (run.outcome) return leftUndone(turn, run) ? { ...run.outcome, incomplete: true } : run.outcome;
       if (turn.signal.aborted) return INTERRUPTED;
       if (run.calls.length > 0) return WAITING;

@@ -34,7 +34,7 @@ export async function settleCalls(turn: TurnContext, run: RunState, agent: Agent
     behind ||= !tool.concurrent;
     if (lane !== undefined) heldLanes.add(lane);
   }
-  await Promise.all(alongside);
+  if (alongside.length > 0) await Promise.all(alongside);
 }
 
 export function toolCalled(agent: Agent, { call: { name }, run }: CallState): Tool {
@@ -85,7 +85,8 @@ async function settleCall(
         actor: turn.runtime.actor,
       });
     }
-    const output = await tool.execute(data, { ...context, approvedBy });
+    context.approvedBy = approvedBy;
+    const output = await tool.execute(data, context);
     if (output === WAITING) return;
     const result = typeof output === 'string' ? { text: output } : output;
     await finishCall(turn, open, result.failed ? 'failed' : 'ok', result);

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { InputError, messageOf } from './errors.js';
 import type { CallStatus, JournalEvent, Refusal } from './events.js';
 import { fitOutput } from './long-output.js';
+import type { ToolCall } from './model.js';
 import { mapText, secretsIn } from './secrets.js';
 import type { CallState } from './state.js';
 import type { ToolOutput } from './tool.js';
@@ -20,12 +21,10 @@ export async function finishCall(
 ): Promise<void> {
   const { mask } = secretsIn(runtime, output.folder ?? journal.state.folder);
   const whole = mask(output.text) || '(no output)';
-  const digest = hash('sha1', `${call.name}\0${canonicalJson(call.args)}\0${whole}`, 'base64url').slice(
-    0,
-    12,
-  );
+  // A lone call cannot repeat itself.
+  const digest = run.direct ? undefined : digestOf(call, whole);
   const fitted = await fitOutput(journal, call.id, whole);
-  const count = (run.repeats.get(digest) ?? 0) + 1;
+  const count = ((digest && run.repeats.get(digest)) || 0) + 1;
 
   const paragraphs = [fitted];
   const events: JournalEvent[] = [];
@@ -42,7 +41,6 @@ export async function finishCall(
   if (output.folder) events.push({ type: 'folder_changed', folder: output.folder });
 
   const text = paragraphs.join('\n\n');
-  const { answer, display } = mapText({ answer: output.answer, display: output.display }, mask);
   journal.appendSoon(
     {
       type: 'tool_finished',
@@ -51,8 +49,8 @@ export async function finishCall(
       status,
       text,
       digest,
-      answer,
-      display,
+      answer: mapText(output.answer, mask),
+      display: mapText(output.display, mask),
       refusal,
     },
     ...events,
@@ -65,6 +63,10 @@ export function failCall(turn: TurnContext, open: CallState, error: unknown): Pr
   return finishCall(turn, open, error instanceof InputError ? 'invalid' : 'failed', {
     text: messageOf(error),
   });
+}
+
+function digestOf({ name, args }: ToolCall, result: string): string {
+  return hash('sha1', `${name}\0${canonicalJson(args)}\0${result}`, 'base64url').slice(0, 12);
 }
 
 /** Models vary the order of keys between calls that are otherwise the same. */

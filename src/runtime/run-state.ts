@@ -63,8 +63,8 @@ export function addResult(
     run.repeats.set(digest, count);
     run.mostRepeats = Math.max(run.mostRepeats, count);
   }
-  const results = run.calls.flatMap(({ result }) => result ?? []);
-  if (results.length < run.calls.length) return;
+  const results = run.calls.map(({ result }) => result);
+  if (!results.every((result) => result !== undefined)) return;
   run.messages.push({ role: 'results', results });
   run.calls = [];
 }

@@ -35,17 +35,26 @@ export function secretsOf({ runtime, journal }: TurnContext): Secrets {
 export function mapText<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (typeof value !== 'object' || value === null) return value;
+  // Nearly all data holds no secret, so nothing is copied before the first change.
   if (Array.isArray(value)) {
-    const items = value.map((item) => mapText(item, change));
-    return items.every((item, index) => Object.is(item, value[index])) ? value : (items as T);
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < value.length; index++) {
+      const item = mapText(value[index], change);
+      if (!Object.is(item, value[index])) copy ??= value.slice(0, index);
+      copy?.push(item);
+    }
+    return (copy as T) ?? value;
   }
-  let changed = false;
-  const entries = Object.entries(value).map(([key, item]) => {
-    const entry = [change(key), mapText(item, change)];
-    changed ||= entry[0] !== key || !Object.is(entry[1], item);
-    return entry;
-  });
-  return changed ? (Object.fromEntries(entries) as T) : value;
+  const keys = Object.keys(value);
+  let entries: [string, unknown][] | undefined;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] as keyof T & string;
+    const name = change(key);
+    const item = mapText(value[key], change);
+    if (name !== key || !Object.is(item, value[key])) entries ??= Object.entries(value).slice(0, index);
+    entries?.push([name, item]);
+  }
+  return entries ? (Object.fromEntries(entries) as T) : value;
 }
 
 export function putSealed(turn: TurnContext, key: string, data: object): Promise<void> {

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { InputError } from './errors.js';
 import type { Outcome, StoredEvent } from './events.js';
 
@@ -81,7 +81,7 @@ export class DamagedSessionError extends Error {
 }
 
 export function newSessionId(): string {
-  return randomBytes(6).toString('hex');
+  return randomUUID().slice(-12);
 }
 
 /** Ids become file names and parts of keys. */

@@ -67,22 +67,29 @@ function awsKeysIn(env: NodeJS.ProcessEnv): DynamoOptions['credentials'] {
 /** A store that failed to open is tried again at the next use. */
 function onFirstUse(open: () => Promise<JournalStore>): JournalStore {
   let opening: Promise<JournalStore> | undefined;
-  const store = (): Promise<JournalStore> =>
-    (opening ??= open().catch((error) => {
-      opening = undefined;
-      throw error;
-    }));
+  let opened: JournalStore | undefined;
+  const using = <T>(action: (store: JournalStore) => Promise<T>): Promise<T> => {
+    if (opened) return action(opened);
+    opening ??= open().then(
+      (store) => (opened = store),
+      (error) => {
+        opening = undefined;
+        throw error;
+      },
+    );
+    return opening.then(action);
+  };
   return {
-    append: async (...args) => (await store()).append(...args),
-    read: async (...args) => (await store()).read(...args),
-    summary: async (...args) => (await store()).summary(...args),
-    list: async (...args) => (await store()).list(...args),
-    putBlob: async (...args) => (await store()).putBlob(...args),
-    getBlob: async (...args) => (await store()).getBlob(...args),
-    blobKeys: async (...args) => (await store()).blobKeys(...args),
-    claim: async (...args) => (await store()).claim(...args),
-    delete: async (...args) => (await store()).delete(...args),
-    warnings: async () => (await store()).warnings?.() ?? [],
+    append: (...args) => using((store) => store.append(...args)),
+    read: (...args) => using((store) => store.read(...args)),
+    summary: (...args) => using((store) => store.summary(...args)),
+    list: (...args) => using((store) => store.list(...args)),
+    putBlob: (...args) => using((store) => store.putBlob(...args)),
+    getBlob: (...args) => using((store) => store.getBlob(...args)),
+    blobKeys: (...args) => using((store) => store.blobKeys(...args)),
+    claim: (...args) => using((store) => store.claim(...args)),
+    delete: (...args) => using((store) => store.delete(...args)),
+    warnings: () => using(async (store) => store.warnings?.() ?? []),
     close: async () => (await opening?.catch(() => undefined))?.close(),
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { discreet } from '../discreet.js';
+import { generateDiscreetly } from '../discreet.js';
 import { messageOf } from '../errors.js';
 import type { Journal } from '../journal.js';
 import { type Message, type Model, ModelError } from '../model.js';
@@ -119,16 +119,15 @@ async function ask(
     .filter(Boolean)
     .join('\n\n');
   const started = Date.now();
-  const reply = await discreet(runtime.auxiliary?.(model) ?? model, secretsIn(runtime, journal.state.folder))
-    .generate(
-      { system: SYSTEM, tools: [], messages: [{ role: 'user', text }] },
-      { signal, onText() {}, onWarning() {} },
-    )
-    .catch((error) => {
-      if (error instanceof ContextOverflowError)
-        learnFromRefusal(model, estimateTokens([SYSTEM, text]), error);
-      throw error;
-    });
+  const reply = await generateDiscreetly(
+    runtime.auxiliary?.(model) ?? model,
+    secretsIn(runtime, journal.state.folder),
+    { system: SYSTEM, tools: [], messages: [{ role: 'user', text }] },
+    { signal, onText() {}, onWarning() {} },
+  ).catch((error) => {
+    if (error instanceof ContextOverflowError) learnFromRefusal(model, estimateTokens([SYSTEM, text]), error);
+    throw error;
+  });
   const { usage, cost, cached, finish } = reply;
   spent.cost += cost ?? 0;
   const milliseconds = Date.now() - started;
