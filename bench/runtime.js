@@ -43,6 +43,9 @@ export async function run() {
   const speed = await measure('speed');
   for (const steps of [10, 100, 1000]) compare(`CPU per step at ${steps} steps`, speed, steps, 'ms', 10);
   compare('the same at 10 steps with no warm-up', speed, 'cold', 'ms');
+  const once = await measure('once');
+  for (const steps of [10, 100, 1000])
+    compare(`CPU per step in one early run of ${steps}`, once, steps, 'ms');
   compare('store after 1000 steps', speed, 'megabytes', 'MB', 5);
   const memory = await measure('memory');
   compare('memory of a session of 100 steps', memory, 'megabytes', 'MB');

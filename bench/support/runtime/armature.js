@@ -5,7 +5,7 @@ const schema = z.object({ n: z.number() });
 const noop = tool({ name: 'noop', description: 'Does nothing', schema, risk: 'read', run: () => 'ok' });
 
 /** `agent` is the runtime's own loop, and `graph` the same work as a loop of two nodes. */
-export function open(file, { steps, kind, onLastStep }) {
+export async function open(file, { steps, kind, onLastStep }) {
   const replyTo = (messages) => {
     const n = Math.floor(messages.length / 2);
     if (n < steps) return { text: '', calls: [{ name: 'noop', args: { n } }] };
@@ -14,6 +14,8 @@ export function open(file, { steps, kind, onLastStep }) {
   };
   const target = kind === 'graph' ? graph(replyTo, steps) : looping(replyTo);
   const runner = new Runner(target, { store: sqliteStore(file), limits: { modelCalls: steps + 1 } });
+  // Opens the store, as the peer's is before it is timed.
+  await runner.list();
   return {
     async run() {
       const { status, text, state, usage } = await runner.run(kind === 'graph' ? { messages: [] } : 'Go');

@@ -16,6 +16,7 @@ const noop = tool(() => 'ok', {
 /** The model is a bare function, which spares the peer the cost of a chat model's class. */
 export function open(file, { steps, onLastStep }) {
   const checkpointer = SqliteSaver.fromConnString(file);
+  checkpointer.setup();
   const graph = new StateGraph(new StateSchema({ messages: MessagesDeltaValue }))
     .addNode('model', ({ messages }) => {
       const n = Math.floor(messages.length / 2);

@@ -1,4 +1,4 @@
-// One measure of one side, in a process of its own: measure.js SIDE_FILE KIND speed|memory
+// One measure of one side, in a process of its own: measure.js SIDE_FILE KIND speed|once|memory
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +12,7 @@ const [file, kind, measure] = process.argv.slice(2);
 const { open } = await import(pathToFileURL(file).href);
 const scratch = mkdtempSync(join(tmpdir(), 'armature-bench-'));
 try {
-  console.log(JSON.stringify(measure === 'memory' ? await memory() : await speed()));
+  console.log(JSON.stringify(await { speed, once, memory }[measure]()));
 } finally {
   rmSync(scratch, { recursive: true });
 }
@@ -28,6 +28,14 @@ async function speed() {
     const { result } = await using(steps, (run) => pass(steps, run).then(() => pass(steps, run)));
     figures[steps] = result;
   }
+  return figures;
+}
+
+/** One run of each size in a new store, after a single short one: a program that has only just started. */
+async function once() {
+  await using(SIZES[0], (run) => run());
+  const figures = {};
+  for (const steps of SIZES) figures[steps] = (await using(steps, cpuOf)).result / steps;
   return figures;
 }
 
@@ -60,7 +68,7 @@ async function memory() {
 
 async function using(steps, work, onLastStep = () => {}) {
   const folder = mkdtempSync(join(scratch, 'store-'));
-  const side = open(join(folder, 'store.db'), { steps, kind, onLastStep });
+  const side = await open(join(folder, 'store.db'), { steps, kind, onLastStep });
   const result = await work(async () => {
     const taken = await side.run();
     if (taken !== steps) throw new Error(`The run took ${taken} steps, not ${steps}.`);
