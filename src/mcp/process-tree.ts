@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { signalTree } from '../runtime/processes.js';
 
 // It waits for its input to close, which also happens when Armature is killed outright. It then notes the
 // process groups of all descendants, while their parents still live, and gives them half a second to leave by
@@ -33,6 +34,8 @@ done
  * The function that it returns ends them sooner: first by `askToLeave`, then by signals.
  */
 export function watchTree(pid: number, askToLeave: () => void): () => Promise<void> {
+  // Windows has no /bin/sh, and can find the descendants only while their root lives.
+  if (process.platform === 'win32') return async () => signalTree(pid, 'SIGKILL');
   const watcher = spawn('/bin/sh', ['-c', WATCHER, 'armature-mcp-watcher', String(pid)], {
     detached: true,
     env: { PATH: process.env.PATH },

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import {
@@ -7,6 +7,8 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { spawn } from 'cross-spawn';
+import { AS_TREE } from '../runtime/processes.js';
 import { MESSAGE_BYTES, OVERSIZED } from './limits.js';
 import { watchTree } from './process-tree.js';
 
@@ -38,8 +40,8 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.program;
     if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist. Correct its cwd.`);
-    // Detached means a session of its own: no terminal to write on, and one group to end.
-    const child = spawn(command, args, { cwd, env, detached: true });
+    // Node's own spawn cannot start npx on Windows, where it is a .cmd file.
+    const child = spawn(command, args, { cwd, env, ...AS_TREE });
     this.child = child;
     this.pid = child.pid;
     if (child.pid) this.endTree = watchTree(child.pid, () => child.stdin.end());
@@ -47,6 +49,8 @@ export class StdioTransport implements Transport {
       const cause = code === 'ENOENT' ? 'was not found' : `cannot be run (${code})`;
       throw new Error(`Its command ${cause}. Give the program alone as command, and the rest as args.`);
     });
+    // On Windows, a command that is missing is reported only now.
+    child.on('error', ({ message }) => void this.close(`It could not be run: ${message}.`));
     // A write fails when the server has gone, and its exit says why.
     child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));

@@ -191,7 +191,8 @@ export class Chat implements CommandContext {
       key.name === this.interruptKey && key.name !== 'escape' && !this.view && !this.focus.shown;
     if (interrupts && this.conversation.isBusy) void this.conversation.interrupt();
     else if (key.name === 'ctrl+l') this.terminal.refresh();
-    else if (key.name === 'ctrl+z') void this.terminal.suspend(() => process.kill(0, 'SIGTSTP'));
+    else if (key.name === 'ctrl+z' && process.platform !== 'win32')
+      void this.terminal.suspend(() => process.kill(0, 'SIGTSTP'));
     else if (this.view) {
       if (key.name === 'ctrl+c' && !this.view.asksBeforeClosing) this.view.close();
       else this.host.press(key);

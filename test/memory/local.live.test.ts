@@ -1,20 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
-import { MEMORY_ON } from '../support/memory.js';
+import { LOCAL_EMBEDDINGS as LOCAL, REAL_EMBEDDINGS as REAL } from '../support/embeddings.js';
 import { tempFolder } from '../support/temp.js';
 import { chatWith } from '../ui/support.js';
 
-const NETWORK = /^(HF_ENDPOINT|NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
-const LOCAL = { ...MEMORY_ON, ARMATURE_MEMORY__EXTRACT: 'false', ARMATURE_EMBEDDINGS__PROVIDER: 'local' };
-const REAL = {
-  ...LOCAL,
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name))),
-  ARMATURE_CACHE:
-    process.env.ARMATURE_CACHE ?? join(import.meta.dirname, '../../node_modules/.cache/armature'),
-};
 const FACTS = [
   'The user has a dog named Rex',
   'Invoices must be numbered by year',

@@ -9,8 +9,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { followLinks } from '../../config/follow-links.js';
+import { pathInside } from '../../config/paths.js';
 import { readBytes } from '../../config/read-bytes.js';
 import { InputError } from '../../runtime/errors.js';
 
@@ -27,8 +28,7 @@ export function readExact(file: string): string | null {
 /** Where a path leads once links are followed; refused unless that is inside `root`. */
 export function realPathInside(root: string, path: string): string {
   const file = followLinks(resolve(root, path));
-  const inner = relative(realpathSync.native(root), file);
-  if (inner === '' || inner.split(sep)[0] === '..' || isAbsolute(inner)) {
+  if (!pathInside(realpathSync.native(root), file)) {
     throw new InputError(`${path} leads outside the project (to ${file}). Armature writes only inside it.`);
   }
   return file;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { slashed } from '../../config/paths.js';
 import { InputError } from '../../runtime/errors.js';
 import { type Catalog, loadCatalog, type Module, readModule } from '../metadata/catalog.js';
 import { CORE_MODULE, minimalCore } from '../metadata/core.js';
@@ -40,7 +41,7 @@ export function openTarget(folder: string, given?: string, env: NodeJS.ProcessEn
   if (!project) return openFile(stats.isFile() ? path : metadataFileIn(path));
 
   const target = openProject(project);
-  const inner = relative(project.root, path).split(sep).join('/');
+  const inner = slashed(relative(project.root, path));
   const named = /^solid-(?:api\/(?:src|module-metadata)|ui\/src)\/([^/]+)/.exec(inner)?.[1];
   const modules = target.modules.filter(({ name }) => name === named);
   if (stats.isFile() && !modules.some((module) => target.fileOf(module) === inner)) return openFile(path);

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { slashed } from '../../config/paths.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { FileChange } from '../changeset/types.js';
 import type { CompileError } from './job.js';
@@ -51,12 +52,13 @@ async function checkPackage(
   files: FileChange[],
   signal: AbortSignal,
 ): Promise<TypeCheck> {
-  const overlay = new Map(files.map(({ path, after }) => [join(root, path), after]));
+  const overlay = new Map(files.map(({ path, after }) => [slashed(join(root, path)), after]));
+  const fromRoot = (file: string): string => slashed(relative(root, file));
   try {
     const { added, leftOut } = await threadFor(root, name).check(overlay, signal);
-    const skipped = leftOut.map((file) => relative(root, file)).filter((path) => compiles(name, path));
+    const skipped = leftOut.map(fromRoot).filter((path) => compiles(name, path));
     return {
-      errors: added.map((error) => (error.file ? { ...error, file: relative(root, error.file) } : error)),
+      errors: added.map((error) => (error.file ? { ...error, file: fromRoot(error.file) } : error)),
       notes: [
         `${name} type-checks with no new error.`,
         ...skipped.map((path) => `${path} was not type-checked: the tsconfig leaves it out.`),
@@ -90,7 +92,7 @@ function threadFor(root: string, name: string, onStart?: (thread: CheckerThread)
   const warm = threads.get(folder);
   if (warm && !warm.ended && warm.stamp === stamp) return warm;
   warm?.end();
-  const thread = new CheckerThread({ compilerDir, configFile }, stamp);
+  const thread = new CheckerThread({ compilerDir, configFile: slashed(configFile) }, stamp);
   threads.set(folder, thread);
   onStart?.(thread);
   return thread;

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { followLinks } from '../../config/follow-links.js';
+import { pathInside } from '../../config/paths.js';
 import { InputError } from '../../runtime/errors.js';
 
 export interface Located {
@@ -13,12 +14,12 @@ export interface Located {
 export function locate(root: string, given: string): Located {
   const realRoot = realpathSync.native(root);
   const absolute = followLinks(resolve(root, given));
-  const path = relative(realRoot, absolute).split(sep).join('/') || '.';
-  if (path === '..' || path.startsWith('../') || isAbsolute(path)) {
+  const path = pathInside(realRoot, absolute);
+  if (path === undefined) {
     throw new InputError(`${given} leads outside the project. Use a path inside ${root}.`);
   }
   if (/^\.(armature|git)(\/|$)/i.test(path)) {
     throw new InputError(`${path} is private state, not part of the project's source.`);
   }
-  return { absolute, path };
+  return { absolute, path: path || '.' };
 }

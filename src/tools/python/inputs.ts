@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
+import { pathInside } from '../../config/paths.js';
 import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
@@ -36,8 +37,7 @@ async function namesFor(root: string, entry: string): Promise<string[]> {
   const { absolute, path } = locate(root, entry);
   const found = statSync(absolute, { throwIfNoEntry: false });
   if (found && !found.isDirectory()) {
-    const asked = relative(root, resolve(root, entry)).split(sep).join('/');
-    return [asked.startsWith('../') ? path : asked];
+    return [pathInside(root, resolve(root, entry)) ?? path];
   }
   const matches =
     found || isDynamicPattern(path)

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import * as z from 'zod';
+import { slashed } from '../../config/paths.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool, type Prepared } from '../../runtime/tool.js';
 import type { FixPlan } from '../../solidx/check/fix.js';
@@ -30,7 +31,7 @@ export const checkTool = defineTool({
         title: `Make ${counted(changeset.summary.length, 'repair')}`,
         risk: 'write',
         summary: changeset.summary,
-        paths: changeset.files.map((file) => relative(folder, join(root, file.path))),
+        paths: changeset.files.map((file) => slashed(relative(folder, join(root, file.path)))),
         detail: { kind: 'diff', text: diff },
       },
       data: { path, repair: { root, changeset } },

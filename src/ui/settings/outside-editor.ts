@@ -10,17 +10,17 @@ import type { Terminal } from '../terminal/terminal.js';
 
 /** The user's editor works on a private copy, so that nothing invalid reaches the real file. */
 export async function editOutside(terminal: Terminal, text: string): Promise<string> {
-  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const isWindows = process.platform === 'win32';
+  const editor = process.env.VISUAL || process.env.EDITOR || (isWindows ? 'notepad' : 'vi');
   const folder = await mkdtemp(join(tmpdir(), 'armature-'));
   const file = join(folder, 'settings.yaml');
   try {
     await writeFile(file, text, { mode: 0o600 });
     // The variable is a command line, as in "code --wait".
+    const command = `${editor} "${isWindows ? '%ARMATURE_FILE%' : '$ARMATURE_FILE'}"`;
+    const env = { ...childEnvironment(), ARMATURE_FILE: file };
     const [status] = await terminal.suspend(() =>
-      once(
-        spawn('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit', env: childEnvironment() }),
-        'exit',
-      ),
+      once(spawn(command, { shell: true, stdio: 'inherit', env }), 'exit'),
     );
     if (status === 0) return readConfigFile(file) ?? text;
     throw new InputError(`"${editor}" failed, so nothing was changed. $VISUAL or $EDITOR names the editor.`);

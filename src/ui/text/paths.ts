@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
+import { sep } from 'node:path';
 import { oneLine } from './rows.js';
 
 /** A path to show, with ~ for the home folder. */
 export function shortPath(path: string): string {
-  return oneLine(`${path}/`.startsWith(`${homedir()}/`) ? path.replace(homedir(), '~') : path);
+  return oneLine((path + sep).startsWith(homedir() + sep) ? path.replace(homedir(), '~') : path);
 }
