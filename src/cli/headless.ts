@@ -11,8 +11,8 @@ import { EXIT, type ExitStatus } from './exit.js';
 import type { CommonOptions } from './options.js';
 import { Progress } from './progress.js';
 import { jsonReporter, textReporter } from './reporter.js';
+import { onStopSignal } from './stop-signal.js';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long the exit waits, after the answer, for memories to be saved. */
 const SETTLING_MS = 10_000;
 
@@ -32,10 +32,9 @@ export async function runHeadless(
   session.subscribe(options.json ? jsonReporter : textReporter(progress, options.logLevel, () => direct));
 
   let cancelling: Promise<void> | undefined;
-  const interrupt = (): void => {
+  const stopListening = onStopSignal(() => {
     cancelling ??= session.cancel();
-  };
-  for (const signal of SIGNALS) process.once(signal, interrupt);
+  });
   const attended = process.stdin.isTTY && process.stderr.isTTY && !options.json;
 
   try {
@@ -52,13 +51,13 @@ export async function runHeadless(
     if (charts.length > 0) (await import('./charts.js')).printCharts(charts);
     if (!options.json) printResult(session, result, { ...options, requestsShown: attended });
     // With the turn over, Ctrl+C simply leaves.
-    for (const signal of SIGNALS) process.off(signal, interrupt);
+    stopListening();
     await session.settle(SETTLING_MS);
     if (!options.json) printTotals(session, options);
     return cancelling ? EXIT.interrupted : exitStatusOf(result);
   } finally {
     progress.stop();
-    for (const signal of SIGNALS) process.off(signal, interrupt);
+    stopListening();
   }
 }
 

@@ -1,15 +1,13 @@
 import type { RunOptions } from '../solidx/platform/stage.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { Progress } from './progress.js';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { onStopSignal } from './stop-signal.js';
 
 /** Shows the progress of long work, prints the text that it gives, and lets it tidy up after Ctrl-C. */
 export async function withProgress(work: (options: RunOptions) => Promise<string>): Promise<ExitStatus> {
   const progress = new Progress();
   const controller = new AbortController();
-  const cancel = (): void => controller.abort();
-  for (const signal of STOP_SIGNALS) process.once(signal, cancel);
+  const stopListening = onStopSignal(() => controller.abort());
   try {
     console.log(
       await work({ signal: controller.signal, onProgress: progress.show }).finally(() => progress.stop()),
@@ -20,6 +18,6 @@ export async function withProgress(work: (options: RunOptions) => Promise<string
     progress.print('Cancelled. It is safe to run the command again.');
     return EXIT.interrupted;
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, cancel);
+    stopListening();
   }
 }

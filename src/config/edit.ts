@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { writeFile as writeFileAtomic } from 'atomically';
 import { lock } from 'proper-lockfile';
 import type { Document } from 'yaml';
 import { InputError } from '../runtime/errors.js';
@@ -9,6 +8,7 @@ import { parseSettings, requireValid } from './check.js';
 import { parseDotenv } from './dotenv.js';
 import { readConfigFile } from './files.js';
 import { packagePath } from './paths.js';
+import { replaceFile } from './replace-file.js';
 import { editYaml } from './yaml-edit.js';
 
 // Long enough to outlast the lock of a writer that died, which goes stale after ten seconds.
@@ -67,7 +67,7 @@ async function rewrite(
     const text = next(current);
     // A new file may come to hold keys. An existing one keeps its mode.
     if (text !== current)
-      await writeFileAtomic(file, text, isPrivate || current === undefined ? { mode: 0o600 } : {});
+      replaceFile(file, text, isPrivate || current === undefined ? 0o600 : statSync(file).mode);
     return text;
   } finally {
     await release();

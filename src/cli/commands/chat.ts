@@ -7,9 +7,9 @@ import type { Key } from '../../ui/terminal/keys.js';
 import { Terminal } from '../../ui/terminal/terminal.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
+import { STOP_SIGNALS } from '../stop-signal.js';
 import type { ReopenOptions } from './task.js';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long leaving waits for work to stop. */
 const STOPPING_MS = 3000;
 /** How much of that the saving of memories may take. */
@@ -42,7 +42,7 @@ async function converse(
   const left = new Promise<number>((resolve) => {
     leave = resolve;
   });
-  for (const signal of SIGNALS) process.on(signal, () => leave(128 + constants.signals[signal]));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => leave(128 + constants.signals[signal]));
 
   const { App } = await import('../../app/app.js');
   const { Chat } = await import('../../ui/chat.js');

@@ -7,9 +7,9 @@ import { Login, serverToken } from '../../server/http/login.js';
 import { KEY_HEADER } from '../../server/keys/keys.js';
 import { mcpKeys } from '../../server/mcp/caller.js';
 import { McpEndpoint } from '../../server/mcp/http.js';
-import { stopSignal } from '../../server/stop-signal.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
+import { stopSignal } from '../stop-signal.js';
 import { withMcpParts } from './mcp-parts.js';
 
 export interface RemoteOptions {

@@ -1,9 +1,9 @@
 import { plainText } from '../../runtime/text.js';
 import { startServer } from '../../server/server.js';
-import { stopSignal } from '../../server/stop-signal.js';
 import { studioAddress } from '../../server/studio.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { stopSignal } from '../stop-signal.js';
 import { teller } from './tell.js';
 
 /** Shorter than the ten seconds after which Docker kills a container. */

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { writeFileSync } from 'atomically';
+import { replaceFile } from '../../config/replace-file.js';
 import { plainText } from '../../runtime/text.js';
 
 const VERSION = 1;
@@ -40,7 +40,7 @@ export class History {
         ? readFileSync(this.file, 'utf8').split('\n').flatMap(entryIn)
         : [];
       if (entries.length > KEPT * 2) {
-        writeFileSync(this.file, entries.slice(-KEPT).map(lineFor).join(''), OWNER_ONLY);
+        replaceFile(this.file, entries.slice(-KEPT).map(lineFor).join(''), OWNER_ONLY.mode);
       }
       return entries;
     } catch {
