@@ -105,5 +105,6 @@ export function casesOf(options: Options): (Case & { set: SetName })[] {
       `No case matches ${unknown.join(', ') || 'both filters'}.\nKinds: ${KINDS.join(', ')}.\nTuning cases: ${SETS.tuning.map(({ id }) => id).join(', ')}.`,
     );
   }
-  return chosen;
+  // The main job first, so that a slow run which is cut short has measured it.
+  return chosen.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }

@@ -28,39 +28,46 @@ const model = (name, ...fields) => ({ name, fields });
 describe('a sketch', () => {
   it('never changes the type of a field that it restates, and says so', async () => {
     const { fields, notes } = await read([
-      model('lead', { name: 'age', type: 'string' }, { name: 'stage', type: 'enum', values: ['lost'] }),
+      model('lead', { name: 'age', type: 'shortText' }, { name: 'stage', type: 'enum', values: ['lost'] }),
     ]);
     expect(fields).toEqual(['lead.stage lost']);
     expect(notes).toBe('Left lead.age as it is: int.');
   });
 
   it("goes to a changed model's own module, but not to that of one it only mentions", async () => {
-    const city = { name: 'city', type: 'string' };
+    const city = { name: 'city', type: 'shortText' };
     expect((await read([model('companies', city)], 'sales')).module).toBe('crm');
-    const mention = model('company', { name: 'name', type: 'string' });
+    const mention = model('company', { name: 'name', type: 'shortText' });
     expect((await read([mention, model('depot', city)], 'stock')).module).toBe('stock');
   });
 
+  it('leaves optional what existing rows could not meet', async () => {
+    const code = { name: 'code', type: 'shortText', required: true };
+    const { fields, notes } = await read([model('lead', code), model('call', code)]);
+    expect(fields).toEqual(['lead.code shortText', 'call.code shortText true']);
+    expect(notes).toContain('Left lead.code optional');
+  });
+
   it('takes repeated models and fields once', async () => {
-    const [date, text] = ['date', 'string'].map((type) => ({ name: 'day', type }));
+    const [date, text] = ['date', 'shortText'].map((type) => ({ name: 'day', type }));
     expect((await read([model('call', date, text), model('Calls', text)])).fields).toEqual(['call.day date']);
   });
 
   it('links a field named after a model, and not one whose target is missing', async () => {
     const { fields } = await read([
       model('call', { name: 'leadId', type: 'integer' }, { name: 'town', type: 'relation', to: 'town' }),
-      model('note', { name: 'role', type: 'string' }),
+      model('note', { name: 'role', type: 'shortText' }),
     ]);
-    expect(fields).toEqual(['call.leadId relation lead', 'call.town shortText', 'note.role string']);
+    expect(fields).toEqual(['call.leadId relation lead', 'call.town shortText', 'note.role shortText']);
   });
 
   it('keeps one side of a relation that is given on both', async () => {
     const link = (name, to) => ({ name, type: 'relation', to });
-    const title = { name: 'title', type: 'string' };
+    const title = { name: 'title', type: 'shortText' };
     const { fields } = await read([
       model('team', title, link('reps', 'rep')),
       model('rep', link('team', 'team')),
     ]);
-    expect(fields).toEqual(['team.title string', 'rep.team relation team']);
+    expect(fields).toEqual(['team.title shortText', 'rep.team relation team']);
   });
 });

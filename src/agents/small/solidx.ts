@@ -4,6 +4,7 @@ import { messageOf } from '../../runtime/errors.js';
 import type { Message } from '../../runtime/model.js';
 import { type Tool, WAITING } from '../../runtime/tool.js';
 import { loadCatalog, modelsOf } from '../../solidx/metadata/catalog.js';
+import type { Project } from '../../solidx/project.js';
 import { checkTool } from '../../tools/solidx/check.js';
 import { metadataTool } from '../../tools/solidx/metadata.js';
 import { newProjectTool } from '../../tools/solidx/new.js';
@@ -24,13 +25,13 @@ const TOOLS = [
 
 /** With no project, making one is all that it is offered. It then starts on the request afresh. */
 export function smallSolidx(folder: string): SmallForm {
-  const hasProject = findProjectFor(folder) !== undefined;
-  const { system, examples } = lesson(hasProject ? 'solidx_agent' : 'new_project');
+  const project = findProjectFor(folder);
+  const { system, examples } = lesson(project ? 'solidx_agent' : 'new_project');
   return {
     system,
-    tools: hasProject ? TOOLS : [newProjectTool],
-    context: () => `Existing: ${outline(folder) || 'nothing'}`,
-    shown: (messages) => [...examples, ...(hasProject ? sinceMade(messages) : messages).map(withAdvice)],
+    tools: project ? TOOLS : [newProjectTool],
+    context: () => `Modules: ${(project && outline(project)) || 'none'}`,
+    shown: (messages) => [...examples, ...(project ? sinceMade(messages) : messages).map(withAdvice)],
   };
 }
 
@@ -60,16 +61,15 @@ function sinceMade(messages: readonly Message[]): Message[] {
 }
 
 /** Without fields, which a small model would copy in place of those that are asked for. */
-function outline(folder: string): string {
-  const project = findProjectFor(folder);
-  return (project ? loadCatalog(project).modules : [])
-    .map(
+function outline(project: Project): string {
+  return loadCatalog(project)
+    .modules.map(
       (module) =>
-        `module ${module.name} (${modelsOf(module)
+        `${module.name} (${modelsOf(module)
           .map((model) => model.singularName)
           .join(', ')})`,
     )
-    .join('; ');
+    .join(', ');
 }
 
 /** Left to itself, it answers a fault with some other tool. */

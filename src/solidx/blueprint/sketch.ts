@@ -5,25 +5,33 @@ import { looseKey } from '../metadata/naming.js';
 import type { Field } from '../metadata/types.js';
 import type { Blueprint, FieldSpec, ModelSpec } from './schema.js';
 
-const type = z.enum('string longText email integer decimal boolean date datetime image file'.split(' '));
 const text = z.string();
 const yes = z.literal(true).optional();
-const removal = z.object({ remove: z.literal(true) });
-const byName = (entry: z.ZodType): z.ZodType => z.record(text, entry).meta({ minProperties: 1 });
+const rules = { required: yes, unique: yes };
+const choices = { values: z.array(text).min(1), many: yes, required: yes, default: text.optional() };
 
 const field = z.union([
-  type,
-  z.object({ type, required: yes, unique: yes, default: text.optional() }),
-  z.object({ values: z.array(text).min(1), many: yes, required: yes, default: text.optional() }),
-  z.object({ to: text, many: yes, required: yes }),
+  z.object({
+    type: z.enum(['shortText', 'email', 'longText', 'date', 'datetime', 'image', 'file']),
+    ...rules,
+  }),
+  z.object({ type: z.enum(['integer', 'decimal']), ...rules, default: z.number().optional() }),
+  z.object({ type: z.literal('boolean'), default: z.boolean().optional() }),
+  z.object({ type: z.enum(['enum', 'shortText']), ...choices }),
+  z.object({ type: z.literal('relation'), to: text, many: yes, required: yes }),
   z.object({ renamedFrom: text }),
-  removal,
+  z.object({ remove: z.literal(true) }),
 ]);
 
-/** The part of a blueprint that a small model is offered, in the spelling that takes the fewest tokens. */
+const model = z.union([
+  z.object({ name: text, fields: z.record(text, field).meta({ minProperties: 1 }) }),
+  z.object({ name: text, remove: z.literal(true) }),
+]);
+
+/** The part of a blueprint that a small model is offered. Fields are a map, which takes fewer tokens. */
 export const sketchSchema = z.object({
   module: text,
-  models: byName(z.union([z.object({ fields: byName(field) }), removal])),
+  models: z.array(model).min(1),
   start: z.literal(false).optional(),
 });
 
@@ -76,7 +84,8 @@ function readModel(spec: ModelSpec, reading: Reading): ModelSpec[] {
   const fields = (spec.fields ?? []).flatMap((given) => {
     if (given.remove || given.renamedFrom) return given;
     const old = findNamed(model?.fields, given.name);
-    return old ? restated(given, old, spec, reading) : linked(given, spec, reading);
+    if (old) return restated(given, old, spec, reading);
+    return linked(model ? optional(given, spec, reading) : given, spec, reading);
   });
   const { name: _name, fields: _fields, ...more } = spec;
   return model && fields.length === 0 && Object.keys(more).length === 0 ? [] : [{ ...spec, fields }];
@@ -91,6 +100,16 @@ function restated(given: FieldSpec, old: Field, owner: ModelSpec, { notes }: Rea
   return [];
 }
 
+/** A small model adds `required` unasked, and has no way to fill the rows that exist. */
+function optional(given: FieldSpec, owner: ModelSpec, { notes }: Reading): FieldSpec {
+  const { required, ...rest } = given;
+  if (!required || given.default !== undefined || given.backfill !== undefined) return given;
+  notes.push(
+    `Left ${owner.name}.${given.name} optional, since existing rows have none. You can require it next.`,
+  );
+  return rest;
+}
+
 function linked(given: FieldSpec, owner: ModelSpec, { existing, specs, notes }: Reading): FieldSpec[] {
   const place = `${owner.name}.${given.name}`;
   const modelCalled = (word: string): string | undefined =>
@@ -100,7 +119,7 @@ function linked(given: FieldSpec, owner: ModelSpec, { existing, specs, notes }: 
   if (!given.to) {
     // SolidX's own models, such as `role` and `setting`, have names that plain fields have too.
     const isOwn = namesake && findModel(existing, namesake)?.module.document.moduleMetadata.isSystem !== true;
-    const isBare = ['string', 'integer'].includes(given.type ?? '');
+    const isBare = ['shortText', 'integer'].includes(given.type ?? '') && !given.values;
     if (!isOwn || !isBare || keyOf(namesake) === keyOf(owner.name)) return [given];
     notes.push(`Made ${place} a relation, since there is a model ${namesake}.`);
   }
