@@ -90,7 +90,7 @@ async function briefFor(
   const small = await smallForm(turn, agent(step.agent));
   const specialist = small ?? agent(step.agent);
   const [context, found, recalled = []] = await Promise.all([
-    specialist.context?.(folder),
+    specialist.context?.(folder, step.prompt ?? step.task),
     specialist.toolbox?.open(folder, signal),
     runtime.memory?.recall(redact(step.task), folder, 'task'),
   ]);

@@ -32,7 +32,7 @@ describe('a small model', () => {
     expect(readMetadata(project, 'crm').moduleMetadata.models[0].fields.at(-1).type).toBe('int');
     expect(model.requests.map(lastText)).toEqual([
       'give leads a score',
-      'Modules: crm (lead, contact)\nRequest: give leads a score',
+      'Modules: crm (lead)\nRequest: give leads a score',
     ]);
     expect(model.requests[1].tools).not.toContain('bash');
   });

@@ -14,6 +14,9 @@ import { undoTool } from '../../tools/solidx/undo.js';
 import { downTool, upTool } from '../../tools/solidx/up.js';
 import { lesson } from './lesson.js';
 
+/** Short enough to be found in a plural or a typo. */
+const STEM_LENGTH = 4;
+
 const TOOLS = [
   final(sketchTool, 'Create or change models and fields.'),
   final(metadataTool, 'Describe a model, or the whole app.', z.object({ model: z.string().optional() })),
@@ -30,7 +33,7 @@ export function smallSolidx(folder: string): SmallForm {
   return {
     system,
     tools: project ? TOOLS : [newProjectTool],
-    context: () => `Modules: ${(project && outline(project)) || 'none'}`,
+    context: (_, task = '') => `Modules: ${(project && outline(project, task)) || 'none'}`,
     shown: (messages) => [...examples, ...(project ? sinceMade(messages) : messages).map(withAdvice)],
   };
 }
@@ -60,15 +63,16 @@ function sinceMade(messages: readonly Message[]): Message[] {
   return messages.filter((_, index) => made < 0 || index === 0 || index > made + 1);
 }
 
-/** Without fields, which a small model would copy in place of those that are asked for. */
-function outline(project: Project): string {
+/** Only the models that the task seems to speak of: a small model works through whatever it is shown. */
+function outline(project: Project, task: string): string {
+  const words = task.toLowerCase();
   return loadCatalog(project)
-    .modules.map(
-      (module) =>
-        `${module.name} (${modelsOf(module)
-          .map((model) => model.singularName)
-          .join(', ')})`,
-    )
+    .modules.map((module) => {
+      const names = modelsOf(module)
+        .map(({ singularName }) => singularName)
+        .filter((name) => words.includes(name.slice(0, STEM_LENGTH).toLowerCase()));
+      return names.length > 0 ? `${module.name} (${names.join(', ')})` : module.name;
+    })
     .join(', ');
 }
 

@@ -126,9 +126,7 @@ export class Runner {
       : undefined;
     const written: Token[] = [];
     let told = 0;
-    // A call has one right form, and chance can only spoil it.
-    const sampling = grammar ? { temperature: 0 } : SAMPLING;
-    for await (const token of this.sequence.evaluate(start, { ...sampling, grammarEvaluationState })) {
+    for await (const token of this.sequence.evaluate(start, { ...SAMPLING, grammarEvaluationState })) {
       signal.throwIfAborted();
       written.push(token);
       // A grammar reads a special token as its text, so that text is part of the JSON.
