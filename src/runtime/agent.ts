@@ -11,7 +11,7 @@ export interface Agent {
   tools: readonly Tool[];
   toolbox?: Toolbox;
   /** Facts of the moment, such as the project's outline, placed ahead of the message that starts a run. */
-  context?(folder: string): string | Promise<string>;
+  context?(folder: string, task?: string): string | Promise<string>;
   /** What it lacks just now, such as a key or a server, and how to supply that. */
   lacks?(): string | undefined;
   /** What takes the place of its own parts on a small model. */
