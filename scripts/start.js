@@ -7,9 +7,7 @@ const isLinked = () => process.env.PATH.split(delimiter).some((bin) => existsSyn
 // Messages name the command. This comes last, since the chat would hide it.
 process.once('exit', () => {
   if (!process.stderr.isTTY || isLinked()) return;
-  console.error(
-    `\nTo have "armature" as a command, run "npm link" in ${dirname(import.meta.dirname)}.\nUntil then, type "npm start --" in its place.`,
-  );
+  console.error(`\nTo have "armature" as a command, run "npm link" in ${dirname(import.meta.dirname)}.`);
 });
 
 // npm runs scripts in the checkout; the user means the folder they typed the command in.
