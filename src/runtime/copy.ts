@@ -42,8 +42,9 @@ export async function forkSession(
   const starts = all.flatMap(({ type }, index) => (type === 'turn_started' ? [index] : []));
   const { turns = starts.length } = options;
   if (!Number.isInteger(turns) || turns < 1 || turns > starts.length) {
+    const remedy = starts.length > 1 ? `Give a number from 1 to ${starts.length}` : 'Give 1';
     throw new InputError(
-      `Session ${id} has ${counted(starts.length, 'turn')}. Fork it after one from 1 to ${starts.length}.`,
+      `Session ${id} has ${counted(starts.length, 'turn')}. ${remedy}, or none to keep all.`,
     );
   }
   const kept = all.slice(0, starts[turns]);

@@ -29,7 +29,8 @@ export const run: Command = {
 export const workflows: Command = {
   name: 'workflows',
   argument: '[WORKFLOW|CHAIN] [mermaid]',
-  choices: namesAfter,
+  // A role by itself is nothing to draw, and Enter would take it in place of the list.
+  choices: (typed) => (typed === '' ? savedNames() : namesAfter(typed)),
   summary: 'List the saved workflows, or draw one',
   async run(context, argument) {
     if (argument.trim() === '') return list(context);
@@ -41,10 +42,14 @@ export const workflows: Command = {
 function namesAfter(typed: string): Suggestion[] {
   const roles = [...ROLES].map(([text, { note }]) => ({ text, note }));
   if (typed !== '') return /(>>|\[[^\]]*,) $/.test(typed) ? roles : [];
+  return [...savedNames(), ...roles];
+}
+
+function savedNames(): Suggestion[] {
   const { env } = process;
   const saved = workflowFiles({ folder: findProject(process.cwd(), env)?.root ?? process.cwd(), env });
   const names = new Set(saved.map(({ name }) => oneLine(name)));
-  return [...[...names].map((text) => ({ text, note: 'A saved workflow' })), ...roles];
+  return [...names].map((text) => ({ text, note: 'A saved workflow' }));
 }
 
 async function list(context: CommandContext): Promise<void> {
