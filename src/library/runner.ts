@@ -42,8 +42,9 @@ export class Runner<State = undefined, Input = string> {
     this.graph = target instanceof Graph ? target.parts : undefined;
   }
 
-  run(input: Input, { id = newSessionId(), signal }: RunOptions = {}): Run<State> {
-    return this.command(id, { signal, starts: 'run' }, (session) => {
+  run(input: Input, { id: given, signal }: RunOptions = {}): Run<State> {
+    const id = given ?? newSessionId();
+    return this.command(id, { signal, starts: 'run', isMadeUp: id !== given }, (session) => {
       const { turn, counts } = session.state;
       if (turn)
         throw new InputError(`Run ${id} has not ended. Answer, resume or cancel it, or use another id.`);
@@ -183,7 +184,7 @@ export class Runner<State = undefined, Input = string> {
 
   private command(
     id: string,
-    { signal, starts }: CommandOptions & { starts?: 'run' | 'retry' },
+    { signal, starts, isMadeUp }: CommandOptions & { starts?: 'run' | 'retry'; isMadeUp?: boolean },
     act: (session: Session) => Promise<unknown>,
   ): Run<State> {
     return streamed(async (hear) => {
@@ -195,7 +196,7 @@ export class Runner<State = undefined, Input = string> {
       const cancel = (): void => void session.cancel().catch(() => {});
       let unsubscribe = (): void => {};
       try {
-        await session.refresh();
+        if (!isMadeUp) await session.refresh();
         if (starts !== 'run' && session.state.counts.turns === 0)
           throw new InputError(`There is no run ${id} in this store.`);
         await this.requireOwn(session);

@@ -76,14 +76,19 @@ async function settleCall(
     turn.signal.throwIfAborted();
     const { preview, data, allowedBy, approvedBy } = cleared;
     if (!(tool.resumable && open.started)) {
-      await turn.journal.append({
+      const { journal, runtime } = turn;
+      const { actor } = runtime;
+      const start = {
         type: 'tool_started',
         callId: open.call.id,
         tool: tool.name,
         preview,
         allowedBy,
-        actor: turn.runtime.actor,
-      });
+        actor,
+      } as const;
+      // A resumable tool acts only through the journal, so its start is stored with its first event.
+      if (tool.resumable) journal.appendSoon(start);
+      else await journal.append(start);
     }
     context.approvedBy = approvedBy;
     const output = await tool.execute(data, context);

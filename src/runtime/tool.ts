@@ -55,7 +55,7 @@ export interface Tool<Args = unknown, Data = unknown> {
   parameters?: Record<string, unknown>;
   /** Calls of one reply run in order, unless their tool is marked as safe beside the others. */
   concurrent?: boolean;
-  /** After a crash it carries on where it was, so starting it again repeats no effect. */
+  /** After a crash it carries on where it was, so starting it again repeats no effect. It acts only through the journal. */
   resumable?: boolean;
   /** Calls of one reply in the same lane depend on each other: each is previewed only when those before it have ended. */
   lane?(args: Args): string | undefined;

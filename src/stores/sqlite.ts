@@ -95,6 +95,7 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
     'SELECT pid, booted_at AS bootedAt FROM claims WHERE session_id = ?',
   );
   const saveClaim = db.prepare('REPLACE INTO claims VALUES (?, @pid, @bootedAt)');
+  const claimIfFree = db.prepare('INSERT OR IGNORE INTO claims VALUES (?, @pid, @bootedAt)');
   const deleteClaim = db.prepare('DELETE FROM claims WHERE session_id = ?');
 
   const appendWith = db.transaction(
@@ -136,7 +137,7 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
     getBlob: async (id, key) => explained(() => selectBlob.get(id, key)),
     blobKeys: async (id) => explained(() => selectBlobKeys.all(id)),
     async claim(id) {
-      explained(() => claim.immediate(id));
+      explained(() => claimIfFree.run(id, thisProcess()).changes === 0 && claim.immediate(id));
       held.add(file + id);
       return async () => {
         held.delete(file + id);

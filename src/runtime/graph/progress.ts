@@ -99,7 +99,7 @@ export class Progress {
     this.accepted++;
     try {
       const branch = this.after(visit, update);
-      const targets = (this.graph.exits.get(node)?.always ?? []).concat(next).filter((name) => name !== END);
+      const targets = [...(this.graph.exits.get(node)?.always ?? []), ...next].filter((name) => name !== END);
       if (targets.length === 0) this.ended.push(branch);
       for (const target of targets) this.arrive(this.graph.shape.stopOf(node, target), [branch]);
       if (!this.fault) this.passStops();
