@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { InputError } from '../runtime/errors.js';
 import type { Exits, GraphNode, NodeWork, RouterContext, Values } from '../runtime/graph/definition.js';
 import { type Edge, type END, Shape, type START } from '../runtime/graph/shape.js';
 import type { Agent } from './agent.js';
@@ -120,6 +121,10 @@ export class StateGraph<State extends object, Input = State, Name extends string
     targets: readonly Target[],
     choose: (state: Readonly<State>, context: RouterContext<Name>) => OneOrMore<NoInfer<Target>>,
   ): this {
+    if (!Array.isArray(targets as unknown))
+      throw new InputError(
+        `The router of "${from}" needs its targets first: addRouter(from, targets, choose).`,
+      );
     if (this.routers.some(([known]) => known === from))
       this.faults.push(`"${from}" has two routers. Make them one.`);
     this.routers.push([from, { targets, choose: (state, context) => choose(state as State, context) }]);

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { StoreSettings } from '../config/sections/store.js';
+import { InputError } from '../runtime/errors.js';
 import type { JournalStore } from '../runtime/store.js';
 import type { DynamoOptions } from './dynamo-options.js';
 import type { RedisOptions } from './redis-options.js';
@@ -8,6 +9,8 @@ import type { RedisOptions } from './redis-options.js';
 export type { DynamoOptions, RedisOptions };
 
 export function sqliteStore(file: string): JournalStore {
+  if (file === ':memory:')
+    throw new InputError('Runs are kept in a file. For a test, name one in a temporary folder.');
   return onFirstUse(async () => (await import('./sqlite.js')).openSqliteStore(resolve(file)));
 }
 

@@ -177,6 +177,20 @@ describe('state', () => {
     expect((await outcomeOf(trailing('>a >b a>j b>j', { writes }))).state.k).toBe(2);
   });
 
+  test('a list starts empty, and is never added to itself', async () => {
+    const options = { reducers: { valueOf: append } };
+    expect(
+      (
+        await outcomeOf(
+          single(() => ({ valueOf: 'hi' }), options),
+          {},
+        )
+      ).state.valueOf,
+    ).toEqual(['hi']);
+    const spreading = single((state) => ({ ...state, n: 1 }), options);
+    expect((await outcomeOf(spreading, { valueOf: [1] })).text).toContain('would add again');
+  });
+
   test('the journal keeps updates, not states', async () => {
     const runner = runnerOf(trailing('>a a>b').compile());
     const events = await runner.history((await runner.run({ trail: [], big: 'x' })).id);

@@ -71,20 +71,19 @@ export class Lineages {
     if (last?.state === state && last.update === update) return last.merged;
     const next: Record<string, Json> = Object.assign({}, state);
     for (const key of Object.keys(frozen(update))) {
-      const [current, value] = [state[key], update[key] as Json];
-      next[key] = current === undefined ? value : this.reduced(key, current, value);
+      next[key] = this.reduced(key, Object.hasOwn(state, key) ? state[key] : undefined, update[key] as Json);
     }
     this.lastMerge = { state, update, merged: Object.freeze(next) };
     return next;
   }
 
-  private reduced(key: string, current: Json, update: Json): Json {
+  private reduced(key: string, current: Json | undefined, update: Json): Json {
     const reducer = this.reducers.get(key);
-    if (!reducer) return update;
     try {
-      const value = reducer(current, update);
       // All that it joins is frozen already, which spares a look at each item of a long list.
-      return reducer === (append as unknown) ? (Object.freeze(value) as Json) : frozen(value, current);
+      if (reducer === (append as unknown))
+        return Object.freeze(append((current ?? []) as Json[], update as Json[])) as Json;
+      return reducer && current !== undefined ? frozen(reducer(current, update), current) : update;
     } catch (cause) {
       throw new Error(`The reducer of "${key}" failed: ${messageOf(cause)}`, { cause });
     }

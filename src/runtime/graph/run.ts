@@ -92,6 +92,12 @@ export class GraphRun {
   private record({ node, state }: Visit, returned: unknown): void {
     if (!isPlainObject(returned))
       throw new TypeError('It must return an object of the keys to change, or nothing.');
+    for (const key of this.graph.reducers.keys()) {
+      if (returned[key] !== state[key] || typeof state[key] !== 'object' || !state[key]) continue;
+      throw new Error(
+        `It returned "${key}" as it was, which its reducer would add again. Return only what is new.`,
+      );
+    }
     const update = storable(returned, 'update', this.redact) as Record<string, Json>;
     this.graph.checkUpdate(update);
     const result = { type: 'node_finished', node, update, next: this.route(node, state, update) } as const;
@@ -127,7 +133,10 @@ export class GraphRun {
   private opening(
     task: { agent: string; input: string } | { tool: string; args: unknown },
   ): Pick<RunState, 'agent'> & { input?: string; call?: RunState['direct'] } {
-    if ('agent' in task) return { agent: task.agent, input: this.redact(task.input) };
+    if ('agent' in task) {
+      if (typeof task.input !== 'string') throw new TypeError('Its prompt must return a string, at once.');
+      return { agent: task.agent, input: this.redact(task.input) };
+    }
     const id = `c${this.turn.journal.state.counts.calls + 1}`;
     // The pipeline unseals arguments, so text that only looks sealed must be marked as such.
     const { mask, seal } = secretsOf(this.turn);
@@ -144,7 +153,7 @@ export class GraphRun {
     const choice = router.choose(state, { visits: (name) => progress.visitsOf(name) });
     if (choice instanceof Promise)
       throw new Error('Its router is async. Do the waiting in the node, and route on what that wrote.');
-    const chosen = ([] as unknown[]).concat(choice) as string[];
+    const chosen: string[] = Array.isArray(choice) ? [...choice] : [choice];
     for (const name of chosen) {
       if (router.targets.includes(name)) continue;
       throw new Error(`Its router chose "${name}", which is not one of ${router.targets.join(', ')}.`);
