@@ -37,7 +37,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const appAddress = (database.isConfigured && env.BASE_URL?.trim().replace(/\/+$/, '')) || undefined;
   const recorder = env.DATABASE_URL ? new Recorder(app, new AgentTables(database), tell) : undefined;
   const onStored = (id: string): void => recorder?.note(id);
-  const runner = await runnerFor(app, onStored);
+  const runner = await runnerFor(app, onStored, tell);
   const sessions = new OpenSessions(app, runner, onStored);
   const login = new Login(token.value);
   const mcp = new McpEndpoint({ app, database, login, tell });
@@ -81,7 +81,11 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   };
 }
 
-async function runnerFor(app: App, onStored: (sessionId: string) => void): Promise<Runner> {
+async function runnerFor(
+  app: App,
+  onStored: (sessionId: string) => void,
+  tell: ServerOptions['tell'],
+): Promise<Runner> {
   if (app.settings.store.type !== 'redis') return new LocalRunner(app);
-  return (await import('./queue/runner.js')).QueueRunner.open(app, onStored);
+  return (await import('./queue/runner.js')).QueueRunner.open(app, onStored, tell);
 }

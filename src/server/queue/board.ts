@@ -17,6 +17,8 @@ interface Channels {
   relay: Job;
   /** The id of a deleted session, for every server. */
   erased: string;
+  /** Which key a server seals secrets with. Those with another key answer one that `isNew`. */
+  seal: { host: string; fingerprint: string; isNew: boolean };
 }
 
 /** What the servers of one project tell each other through Redis, besides the jobs themselves. */

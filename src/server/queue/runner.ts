@@ -14,6 +14,7 @@ import { Followers } from './followers.js';
 import { type Order, QUEUE_VERSION, resultOf } from './job.js';
 import { Producer } from './producer.js';
 import { Project, queueNameOf } from './project.js';
+import { compareSealKeys } from './seal-check.js';
 
 /** The longest that a command waits for the one before it to reach the journal. */
 const ORDERING_MS = 5000;
@@ -49,13 +50,18 @@ export class QueueRunner implements Runner {
   }
 
   /** `onStored` hears of what the turns on this server add to their journals. */
-  static async open(app: App, onStored: (sessionId: string) => void): Promise<QueueRunner> {
+  static async open(
+    app: App,
+    onStored: (sessionId: string) => void,
+    tell: (message: string) => void,
+  ): Promise<QueueRunner> {
     const { store } = app.settings;
     const runner = new QueueRunner(app, await connect(redisUrlOf(store), store), onStored);
     await Promise.all([
       runner.board.addRoot(app.folder),
       // Deleting it again empties this host's response cache, which may quote it.
       runner.board.listen('erased', '', (id) => app.store.delete(id).catch(() => {})),
+      compareSealKeys(runner.board, app.loaded.env, tell),
       runner.producer.ready(),
       runner.consumer.ready(),
     ]).catch(async (error) => {
