@@ -9,6 +9,8 @@ type Variables = Record<string, string>;
 
 const READ_BY_ARMATURE =
   /^(ARMATURE_|OTEL_|WANDB_|SOLIDX_|BRAVE_(SEARCH_)?API_KEY$|MSWEA_MODEL_NAME$|(HTTPS?|NO)_PROXY$)/i;
+/** Many a folder's `.env` has these for its own programs, so only a server says that it goes without them. */
+const READ_BY_SERVERS = ['DATABASE_URL', 'BASE_URL'];
 /** These say where trust is kept, where code is loaded from, and what keeps stored secrets from being guessed. */
 const NEVER_FROM_A_FOLDER = /^ARMATURE_(HOME|CACHE|SEAL_KEY)$/i;
 
@@ -16,6 +18,7 @@ const NEVER_FROM_A_FOLDER = /^ARMATURE_(HOME|CACHE|SEAL_KEY)$/i;
 export function offeredBy(dotenv: string, own: Env, settingsText: string): Variables {
   const wanted = new Set([
     ...referencedVariables(settingsText),
+    ...READ_BY_SERVERS,
     ...Object.values(PROVIDERS).flatMap((each) => [each.urlVariable, ...each.keyVariables]),
   ]);
   // Another name for a key that the user already has could outrank it.
@@ -29,6 +32,11 @@ export function offeredBy(dotenv: string, own: Env, settingsText: string): Varia
       ([name, value]) => value && counts(name) && !own[name] && !ownKeys.includes(name),
     ),
   );
+}
+
+export function onlyForServers(names: string[], settingsText: string): string[] {
+  const referenced = new Set(referencedVariables(settingsText));
+  return names.filter((name) => READ_BY_SERVERS.includes(name) && !referenced.has(name));
 }
 
 /** What needs no trust: a key and a model's name, so long as the work stays with the provider that the user chose. */

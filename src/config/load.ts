@@ -4,7 +4,7 @@ import type { Rule } from '../runtime/policy.js';
 import { describeProblem, parseSettings, requireValid } from './check.js';
 import { parseDotenv } from './dotenv.js';
 import { readConfigFile } from './files.js';
-import { harmlessIn, offeredBy } from './folder-env.js';
+import { harmlessIn, offeredBy, onlyForServers } from './folder-env.js';
 import { modelFor } from './models.js';
 import { armatureHome } from './paths.js';
 import { PROJECT_SETTINGS, parseProjectSettings } from './project.js';
@@ -23,7 +23,12 @@ export interface LoadedSettings {
   env: Env;
   warnings: string[];
   /** The folder whose `.env` was looked at, and the names in it that count only once it is trusted. */
-  folderEnv: { folder: string; names: string[] };
+  folderEnv: {
+    folder: string;
+    names: string[];
+    /** Those of `names` that nothing but a server reads. */
+    forServers: string[];
+  };
   /** Those of `policy.rules` that come from the project's settings. They stand last. */
   projectRules: Rule[];
 }
@@ -81,7 +86,8 @@ export function loadSettings(options: LoadOptions): LoadedSettings {
   const problems = parsed.problems.filter(({ variable }) => variable !== projectFile);
   warnings.push(...problems.map((problem) => describeProblem(file, problem)));
   const names = Object.keys(offeredFor(bothTexts)).filter((name) => !harmless[name]);
-  return { settings, file, env, warnings, folderEnv: { folder: cwd, names }, projectRules };
+  const folderEnv = { folder: cwd, names, forServers: onlyForServers(names, bothTexts) };
+  return { settings, file, env, warnings, folderEnv, projectRules };
 }
 
 function withFallbacks(env: Env, fallbacks: Record<string, string>): Env {

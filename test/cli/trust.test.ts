@@ -1,10 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { Wiring } from '../../src/app/wiring.js';
+import { childEnvironment } from '../../src/config/secrets.js';
+import { digestAt, grantTrust } from '../../src/config/trust.js';
+import { Services } from '../../src/runtime/services.js';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { editOf, installTypeScript } from '../support/code.js';
 import { API_KEY } from '../support/model-server/script.js';
 import { fixtureProject, writeFiles } from '../support/project.js';
+import { tempFolder } from '../support/temp.js';
 
 const skill = (name) => `---\nname: ${name}\ndescription: About ${name}\n---\nRun run.sh\n`;
 const BLUEPRINT = 'module: crm\nmodels: [{ name: lead, fields: [{ name: title, type: shortText }] }]';
@@ -148,4 +153,15 @@ policy: { rules: [{ tool: bash, decision: allow }] }`,
     JSON.stringify(last).includes('reject bash mkdir'),
   );
   expect(JSON.stringify(model.requests.at(-1).raw)).toContain('Ours.');
+});
+
+it("lets a trusted .env's DATABASE_URL reach no program that Armature starts", () => {
+  const cwd = tempFolder();
+  const env = { ARMATURE_HOME: tempFolder() };
+  const DATABASE_URL = 'postgresql://app:Zx81kkPq0w@127.0.0.1/app';
+  writeFiles(cwd, { '.env': `DATABASE_URL=${DATABASE_URL}\n` });
+  grantTrust(cwd, { '.env': digestAt(cwd, '.env') }, env);
+  const { loaded } = new Wiring({ cwd, env }, new Services());
+  expect(loaded.env.DATABASE_URL).toBe(DATABASE_URL);
+  expect(childEnvironment(loaded.env)).toEqual(env);
 });

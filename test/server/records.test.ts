@@ -6,7 +6,9 @@ import { AgentTables } from '../../src/server/records/tables.js';
 import { Narrator } from '../../src/server/sessions/narrator.js';
 import { callOf, planFor } from '../support/cli.js';
 import { corePostgres } from '../support/postgres.js';
+import { writeFiles } from '../support/project.js';
 import { served } from '../support/server.js';
+import { tempFolder } from '../support/temp.js';
 
 const PATIENCE = { timeout: 30_000 };
 let postgres: Awaited<ReturnType<typeof corePostgres>>;
@@ -102,3 +104,24 @@ test('of two writers that read the same position, only one writes', async () => 
   }
   expect(await numbersOf('raced')).toEqual([1, 2]);
 });
+
+test("DATABASE_URL in the folder's .env counts once it is trusted, and until then only servers say so", async () => {
+  const { key } = await postgres.addKey({ username: 'Dotenv', permissions: ['agent:invoke', 'mcp:invoke'] });
+  const headers = { 'solidx-api-key': key };
+  const cwd = tempFolder();
+  writeFiles(cwd, { '.env': `DATABASE_URL=${postgres.url}\n` });
+  const ignored = /Ignored until you trust \S+\.env: DATABASE_URL.*"armature trust"/;
+  const env = { ARMATURE_SERVER__ROLES: '[Dotenv]' };
+  const { api, stop, start, run } = await served(() => 'Fine.', { cwd, env });
+  expect((await api('GET', '/sessions', undefined, headers)).status).toBe(401);
+  expect((await stop()).stderr).toMatch(ignored);
+  expect((await run(['mcp'], { input: '' })).stderr).toMatch(ignored);
+  expect((await run(['sessions'])).stderr).not.toContain('Ignored');
+  expect((await run(['trust'])).stdout).toContain('DATABASE_URL=postgres');
+
+  await run(['trust', 'grant']);
+  expect((await run(['mcp'], { input: '' })).stderr).toMatch(/^(?!.*Ignored).*Set SOLIDX_API_KEY/s);
+  const trusting = await start();
+  const { session_id } = (await trusting.api('POST', '/run', { task: 'Greet' }, headers)).body;
+  await expect.poll(() => numbersOf(session_id), PATIENCE).toContain(1);
+}, 90_000);

@@ -3,7 +3,7 @@ import { ServerDatabase } from '../../server/database.js';
 import { noProject } from '../../server/mcp/service.js';
 import { projectAt } from '../../solidx/project.js';
 import { type CommonOptions, withApp } from '../options.js';
-import { teller } from './tell.js';
+import { teller, tellOfIgnoredVariables } from './tell.js';
 
 interface Parts {
   app: App;
@@ -16,6 +16,7 @@ export function withMcpParts<T>(options: CommonOptions, use: (parts: Parts) => P
   return withApp({ ...options, frontEnd: 'MCP' }, async (app) => {
     const database = new ServerDatabase(app.folder, app.loaded.env);
     const tell = teller(app, options);
+    tellOfIgnoredVariables(app, tell);
     if (!projectAt(app.folder)) tell(noProject(app.folder));
     try {
       return await use({ app, database, tell });

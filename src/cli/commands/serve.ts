@@ -4,7 +4,7 @@ import { studioAddress } from '../../server/studio.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { type CommonOptions, withApp } from '../options.js';
 import { stopSignal } from '../stop-signal.js';
-import { teller } from './tell.js';
+import { teller, tellOfIgnoredVariables } from './tell.js';
 
 /** Shorter than the ten seconds after which Docker kills a container. */
 const GRACE_MS = 5000;
@@ -18,11 +18,9 @@ export function serveCommand(options: CommonOptions & ServeOptions): Promise<Exi
   return withApp({ ...options, frontEnd: 'serve' }, async (app) => {
     const stopped = stopSignal();
     const { host, port } = app.settings.server;
-    const server = await startServer(app, {
-      host: options.host || host,
-      port: options.port ?? port,
-      tell: teller(app, options),
-    });
+    const tell = teller(app, options);
+    tellOfIgnoredVariables(app, tell);
+    const server = await startServer(app, { host: options.host || host, port: options.port ?? port, tell });
     const { url } = server;
     const token = server.token.madeUp ? server.token.value : undefined;
     const lines = [

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { App } from '../../app/app.js';
 import { plainText } from '../../runtime/text.js';
 import type { CommonOptions } from '../options.js';
@@ -14,4 +15,13 @@ export function teller(app: App, options: CommonOptions & { fileLogs?: boolean }
     if (options.fileLogs !== false) app.log.warn(message);
     if (options.logLevel !== 'error') console.error(plainText(app.redact(message, app.folder)));
   };
+}
+
+export function tellOfIgnoredVariables({ loaded }: App, tell: (message: string) => void): void {
+  const { folder, forServers } = loaded.folderEnv;
+  const ignored = forServers.filter((name) => !loaded.env[name]).join(' and ');
+  if (!ignored) return;
+  tell(
+    `Ignored until you trust ${join(folder, '.env')}: ${ignored}, which can decide who gets in. Review with "armature trust" in that folder, then start again.`,
+  );
 }
