@@ -164,5 +164,5 @@ test('/doctor reports in the chat', async () => {
   const { chat } = await chatWith(CALLS_TOOL, { cols: 100, rows: 50 });
   await chat.send('/doctor');
   await chat.waitFor('Armature is ready to build.');
-  expect(chat.screen()).toContain('answers and calls tools');
+  expect(chat.screen()).toMatch(/✓ Model +\S+ answers and calls tools.*- MCP +No server is on/s);
 });

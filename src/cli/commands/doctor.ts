@@ -1,18 +1,13 @@
 import chalk from 'chalk';
 import wrapAnsi from 'wrap-ansi';
 import { App } from '../../app/app.js';
-import type { Finding, Status, Subject } from '../../app/doctor/check.js';
+import { type Finding, MARKS, type Subject } from '../../app/doctor/check.js';
 import { canWork, conclusionOf, examine } from '../../app/doctor/index.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
 import { Progress } from '../progress.js';
 
-const MARKS: Record<Status, string> = {
-  ok: chalk.green('✓'),
-  off: chalk.dim('-'),
-  warning: chalk.yellow('!'),
-  fault: chalk.red('✗'),
-};
+const PAINTS = { ok: chalk.green, off: chalk.dim, warning: chalk.yellow, fault: chalk.red };
 const NAME_WIDTH = 12;
 const INDENT = ' '.repeat(NAME_WIDTH + 3);
 
@@ -52,5 +47,5 @@ function describe({ name, status, detail, remedy }: Finding): string {
   const lines = (columns ? wrapAnsi(text, Math.max(20, columns - INDENT.length)) : text).split('\n');
   const label =
     name.length > NAME_WIDTH ? `${chalk.bold(name)}\n${INDENT}` : `${chalk.bold(name.padEnd(NAME_WIDTH))} `;
-  return `${MARKS[status]} ${label}${lines.join(`\n${INDENT}`)}`;
+  return `${PAINTS[status](MARKS[status])} ${label}${lines.join(`\n${INDENT}`)}`;
 }

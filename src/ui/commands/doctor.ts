@@ -1,4 +1,10 @@
+import { type Finding, MARKS } from '../../app/doctor/check.js';
+import { hang } from '../text/rows.js';
+import { style } from '../text/style.js';
 import type { Command } from './command.js';
+
+const PAINTS = { ok: style.good, off: style.dim, warning: style.caution, fault: style.bad };
+const NAME_WIDTH = 10;
 
 export const doctor: Command = {
   name: 'doctor',
@@ -8,10 +14,16 @@ export const doctor: Command = {
     conversation.notice('Checking…');
     const checks = examine({ app, folder: conversation.session.state.folder, env: app.loaded.env });
     const findings = await Promise.all(checks.map(({ finding }) => finding));
-    for (const { name, status, detail, remedy } of findings) {
-      const text = [`${name}: ${detail}`, remedy].filter(Boolean).join('\n');
-      conversation.notice(text, status === 'fault' ? 'error' : status === 'warning' ? 'warning' : undefined);
-    }
+    conversation.transcript.add({
+      kind: 'custom',
+      rows: (width) => ['', ...findings.flatMap((finding) => rowsOf(finding, width))],
+    });
     conversation.notice(conclusionOf(findings));
   },
 };
+
+function rowsOf({ name, status, detail, remedy }: Finding, width: number): string[] {
+  const lead = `  ${PAINTS[status](MARKS[status])} ${style.bold(name.padEnd(NAME_WIDTH))}  `;
+  const advice = remedy ? [(status === 'off' ? style.dim : style.accent)(remedy)] : [];
+  return hang(lead, [detail, ...advice].join('\n'), width);
+}
