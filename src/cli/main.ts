@@ -25,14 +25,25 @@ const LOG_LEVELS: Record<string, CommonOptions['logLevel']> = {
   critical: 'error',
 };
 
-const program = new Command('armature')
+const FOR_ANY_COMMAND = ['config', 'log-level', 'yes', 'json'];
+
+const program: Command = new Command('armature')
   .description('Describe a SolidX app or a change to one, read one diff, approve it, and have it running.')
   .version(manifest.version)
   .option('-c, --config <file>', 'use this settings file')
   .option('-l, --log-level <level>', 'debug, info, warning or error', parseLogLevel, 'info')
   .option('-y, --yes', 'ask only before losing data (mode yolo)')
-  .option('--json', 'print JSON, one event a line')
-  .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+  .option('--json', 'print JSON; for a task, one event a line')
+  .configureHelp({
+    showGlobalOptions: true,
+    visibleGlobalOptions: (command) =>
+      command.parent ? program.options.filter((option) => FOR_ANY_COMMAND.includes(option.name())) : [],
+    subcommandTerm: (command) =>
+      [
+        command.name(),
+        ...command.registeredArguments.flatMap((each) => (each.required ? `<${each.name()}>` : [])),
+      ].join(' '),
+  })
   .showHelpAfterError('A task goes in quotes. "armature --help" lists the commands.')
   .exitOverride();
 
@@ -64,6 +75,14 @@ addMcpCommands(program);
 program.commandsGroup('More:').helpCommand(true);
 addWorkflowCommands(program);
 addMemoryCommands(program);
+pointToOwnHelp(program, program.name());
+
+function pointToOwnHelp(parent: Command, path: string): void {
+  for (const command of parent.commands) {
+    const words = `${path} ${command.name()}`;
+    pointToOwnHelp(command.showHelpAfterError(`"${words} --help" says what it takes.`), words);
+  }
+}
 
 function parseLogLevel(value: string): CommonOptions['logLevel'] {
   const level = LOG_LEVELS[value.toLowerCase()];

@@ -10,7 +10,7 @@ export function addPolicyCommands(program: Command): void {
     import('../commands/policy.js');
   policy
     .command('list', { isDefault: true })
-    .description("list the saved rules and the project's")
+    .description("list the saved rules and the project's (the default)")
     .action(run(async (_, options) => (await policyCommands()).listCommand(options)));
   policy
     .command('remove <number>')
@@ -42,7 +42,7 @@ export function addPolicyCommands(program: Command): void {
   const trustCommands = (): Promise<typeof import('../commands/trust.js')> => import('../commands/trust.js');
   trust
     .command('show', { isDefault: true })
-    .description('show what is trusted, and the content of what is not')
+    .description('show what is trusted, and the content of what is not (the default)')
     .action(run(async (_, options) => (await trustCommands()).showCommand(options)));
   trust
     .command('grant')

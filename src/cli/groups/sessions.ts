@@ -44,7 +44,7 @@ function addStoreCommands(sessions: Command): void {
 
   sessions
     .command('list', { isDefault: true })
-    .description('list stored sessions, newest first')
+    .description('list stored sessions, newest first (the default)')
     .option('-n, --limit <count>', 'how many', parseCount, 30)
     .action(run<{ limit: number }>(async (_, options) => (await commands()).listCommand(options)));
 
