@@ -26,7 +26,11 @@ export function listRules(app: App, session?: Session): ListedRule[] {
   const { settings, projectRules } = app.governing(session);
   const { rules } = settings.policy;
   const saved = rules.length - projectRules.length;
-  return [...rules, ...(session?.state.rules ?? [])].map((rule, index) => ({
+  // An answer of "always" makes it a rule of the session too, and removing it removes both.
+  const unsaved = (session?.state.rules ?? []).filter(
+    (rule) => !rules.slice(0, saved).some((each) => isDeepStrictEqual(each, rule)),
+  );
+  return [...rules, ...unsaved].map((rule, index) => ({
     number: index + 1,
     origin: index < saved ? 'saved' : index < rules.length ? 'project' : 'session',
     rule,
@@ -48,7 +52,6 @@ export async function removeRule(app: App, number: string, session?: Session): P
   const change = (document: Document): void => removeFrom(document, rule, env, file);
   if (origin === 'saved') await app.changeSettings(change);
   if (origin === 'project') await changeProjectSettings(app, root, change);
-  // An answer of "always" makes it a rule of the session too.
   if (session?.state.rules.some((each) => isDeepStrictEqual(each, rule))) await session.removeRule(rule);
   return `Removed "${describeRule(rule)}" from ${origin === 'session' ? 'this session' : file}.`;
 }

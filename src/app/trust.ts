@@ -67,7 +67,11 @@ export function notTrusted(items: Trustable[]): Trustable[] {
 
 /** One line about what is being ignored, if anything is. Installed tools ask for themselves, when they are needed. */
 export function untrustedNotice(app: App, command: string, session?: Session): string | undefined {
-  const ignored = notTrusted(trustables(app, session)).filter(({ kind }) => kind !== 'code');
+  const { folderEnv } = app.governing(session);
+  const lacksVariables = folderEnv.names.length > folderEnv.forServers.length;
+  const ignored = notTrusted(trustables(app, session)).filter(
+    ({ kind }) => kind !== 'code' && (kind !== 'variables' || lacksVariables),
+  );
   if (ignored.length === 0) return undefined;
   const names = ignored
     .slice(0, NAMED_IN_A_LINE)

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type LoadedSettings, loadSettings } from '../config/load.js';
 import { armatureHome } from '../config/paths.js';
 import { sealKey } from '../config/seal-key.js';
-import { secretValues, withholdKeys } from '../config/secrets.js';
+import { secretValues, withholdKeys, withholdVariables } from '../config/secrets.js';
 import { type ModelPick, settingsOf, withOnlyModel } from '../config/switch-model.js';
 import { mcpServers } from '../mcp/servers.js';
 import type { Models } from '../providers/index.js';
@@ -52,6 +52,7 @@ export class Wiring {
         root ?? workingFolder(resolve(cwd, settings.environment.cwd), variables),
     });
     withholdKeys(loaded.settings, loaded.env);
+    withholdVariables(loaded.env, loaded.folderEnv.forServers);
     loaded.warnings.push(...traceSettings(loaded.settings.telemetry, loaded.env).problems);
     this.loaded = loaded;
     this.secrets = createSecrets(

@@ -61,3 +61,17 @@ it("shows a session's own project's mode, rules and trust when it is resumed fro
   await chat.send('/trust');
   await chat.waitFor('Trusted: .armature/settings.yaml, .env');
 });
+
+it('lists a rule that "always" saved once, and asks again when it is removed', async () => {
+  const script = [planFor('solidx_agent'), callOf('bash', { command: 'echo hi' }), 'All done.'];
+  const { chat } = await chatWith(script, { rows: 50 });
+  await chat.send('Say hi');
+  await chat.answer('a', 'enter');
+  await chat.waitFor('All done.');
+  await chat.send('/policy');
+  await chat.waitFor(/1 +saved +allow bash echo hi\s+More:/);
+  await chat.send('/policy remove 1');
+  await chat.waitFor('Removed "allow bash echo hi"');
+  await chat.send('/policy explain echo hi');
+  await chat.waitFor('It would ask first');
+});
