@@ -8,12 +8,15 @@ const everyday = {
   name: 'everyday',
   env,
   include: ['test/**/*.test.{ts,tsx}'],
-  exclude: ['test/**/*.live.test.ts'],
+  exclude: ['test/**/*.{slow,live}.test.ts'],
   // Many of these spend their time waiting on a pty or a child process.
   maxWorkers: '100%',
   testTimeout: 90_000,
   hookTimeout: 90_000,
 };
+
+// These need Redis or PostgreSQL, or start many processes.
+const slow = { ...everyday, name: 'slow', include: ['test/**/*.slow.test.ts'], exclude: [] };
 
 // These build and boot a real SolidX on a real PostgreSQL, which takes the whole machine.
 const live = {
@@ -26,4 +29,4 @@ const live = {
   hookTimeout: 1_200_000,
 };
 
-export default defineConfig({ test: { projects: [{ test: everyday }, { test: live }] } });
+export default defineConfig({ test: { projects: [everyday, slow, live].map((test) => ({ test })) } });
