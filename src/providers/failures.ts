@@ -74,6 +74,9 @@ export function refusal(
       'Lower context_length, or choose a smaller model.',
     );
   }
+  if (status === 501) {
+    return fail(`${who} does not offer that`, 'Start it with that feature on, or name another server.');
+  }
   if (status === undefined ? !PERMANENT.test(body) : status === 408 || status >= 500) {
     return fail(`${who} failed to answer`, '', passing);
   }

@@ -112,6 +112,7 @@ describe.each(SERVED_PROVIDERS)('%s', (provider) => {
     [403, /denied access/],
     [404, /has no model/],
     [413, /too long/],
+    [501, /does not offer that.*another server/],
   ])('HTTP %i is final, and says why', async (status, message) => {
     const { model } = await scripted(provider, [{ error: { status } }]);
     await expect(ask(model)).rejects.toMatchObject({
