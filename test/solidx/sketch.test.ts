@@ -64,10 +64,19 @@ describe('a sketch', () => {
   it('keeps one side of a relation that is given on both', async () => {
     const link = (name, to) => ({ name, type: 'relation', to });
     const title = { name: 'title', type: 'shortText' };
-    const { fields } = await read([
+    const { fields, notes } = await read([
       model('team', title, link('reps', 'rep')),
       model('rep', link('team', 'team')),
     ]);
     expect(fields).toEqual(['team.title shortText', 'rep.team relation team']);
+    expect(notes).toBe('Left out team.reps, taking it for the other side of rep.team.');
+  });
+
+  it('does not take a field that is being removed for the other side', async () => {
+    const { fields } = await read([
+      model('stage', { name: 'title', type: 'shortText' }, { name: 'leads', type: 'relation', to: 'lead' }),
+      model('lead', { name: 'stage', remove: true }),
+    ]);
+    expect(fields).toContain('stage.leads relation lead true');
   });
 });

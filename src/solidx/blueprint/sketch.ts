@@ -129,11 +129,15 @@ function linked(given: FieldSpec, owner: ModelSpec, { existing, specs, notes }: 
     return [{ name: given.name, type: 'shortText' }];
   }
   const isList = given.many || looseKey(given.name) === looseKey(pluralize(to));
-  const pointsBack = (each: FieldSpec): boolean => keyOf(each.to ?? each.name) === keyOf(owner.name);
+  const pointsBack = (each: FieldSpec): boolean =>
+    !each.remove && keyOf(each.to ?? each.name) === keyOf(owner.name);
   const far = specs.find((spec) => spec !== owner && keyOf(spec.name) === keyOf(to));
   const back = far?.fields?.find(pointsBack);
   // The other side of a relation is made for it. Of two lists, the later one stands.
   const isBackList = back && (back.many || pluralize.isPlural(back.name));
-  if (isList && far && back && (!isBackList || specs.indexOf(far) > specs.indexOf(owner))) return [];
+  if (isList && far && back && (!isBackList || specs.indexOf(far) > specs.indexOf(owner))) {
+    notes.push(`Left out ${place}, taking it for the other side of ${far.name}.${back.name}.`);
+    return [];
+  }
   return [{ ...given, type: 'relation', to, ...(isList && { many: true }) }];
 }
