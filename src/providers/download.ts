@@ -169,6 +169,8 @@ async function append(
         silence.refresh();
         report(filled);
       }
+      // After a power cut, the file could have its name and not its bytes.
+      await handle.sync();
     } finally {
       await handle.close();
     }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { download } from '../../src/providers/download.js';
 import { hubFile, startHub } from '../support/hub.js';
 import { tempFolder } from '../support/temp.js';
@@ -27,6 +28,19 @@ test('happens once, with its size and progress, even when asked for twice at a t
     expect.arrayContaining(['Downloading it, once (0 MB): 0%', expect.stringMatching(/100%$/)]),
   );
   expect(saved()).toEqual(content);
+});
+
+test('is on the disk before it gets its name', async () => {
+  const { fetch, folder } = await hub((response) => response.end(content));
+  const handle = await open(import.meta.filename);
+  await handle.close();
+  const seen = [];
+  const sync = vi.spyOn(Object.getPrototypeOf(handle), 'sync').mockImplementation(async () => {
+    seen.push(...readdirSync(folder));
+  });
+  onTestFinished(() => sync.mockRestore());
+  await fetch();
+  expect(seen).toEqual(['m.onnx.part']);
 });
 
 test('goes on after each broken connection', async () => {

@@ -1,12 +1,15 @@
-import { cpSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { settingsSchema } from '../../src/config/schema.js';
+import { grammarOf } from '../../src/providers/grammar.js';
 import { createModels } from '../../src/providers/index.js';
 import { convert } from '../../src/providers/local/convert.js';
+import { runJob } from '../../src/providers/local/engine.js';
 import { quantise, toFloats } from '../../src/providers/local/quantise.js';
+import { sendAsText } from '../../src/providers/text-tools.js';
 import { InputError } from '../../src/runtime/errors.js';
 import { startHub, tinyCheckpoint } from '../support/hub.js';
 import { tempFolder } from '../support/temp.js';
@@ -33,13 +36,38 @@ test('even a model of noise makes only calls that fit the schema', async () => {
     properties: { first: field, second: field },
     additionalProperties: false,
   };
-  const model = await openLocal({ name: tinyCheckpoint(), max_output_tokens: 200 });
-  const calls = [];
-  for (let tries = 0; calls.length < 12 && tries < 200; tries++)
-    calls.push(...(await ask(model, { tools: [{ name: 'add', description: '', parameters }] })).calls);
+  const load = {
+    file: join(tempFolder(), 'tiny.gguf'),
+    contextLength: 4096,
+    threads: 1,
+    cache: tempFolder(),
+  };
+  await convert(tinyCheckpoint(), load.file, () => {});
+  // Whether noise calls or answers is chance, so its grammar has the call alone.
+  const send = async ({ shape, ...prompt }, attempt) => {
+    let text = '';
+    const generate = { ...prompt, grammar: grammarOf(shape.anyOf[0]), longestReply: 400 };
+    const { finish } = await runJob({ load, generate }, { ...attempt, onText: (piece) => (text += piece) });
+    return { text, calls: [], finish };
+  };
   const fits = new Ajv({ strict: false }).compile(parameters);
-  expect(calls.filter(({ name, args }) => name === 'add' && fits(args))).toHaveLength(12);
-  expect(calls.some(({ args }) => !args.first || !args.second)).toBe(true);
+  const tools = [{ name: 'add', description: '', parameters }];
+  for (const text of 'abcdefghijkl') {
+    const prompt = { system: '', tools, turns: [user(text)] };
+    const { calls } = await sendAsText(prompt, { signal: new AbortController().signal }, send);
+    expect(calls.map(({ name, args }) => [name, fits(args)])).toEqual([['add', true]]);
+  }
+});
+
+test('a grammar lets any optional key be left out, and no required one', async () => {
+  const { getLlama } = await import('node-llama-cpp');
+  const llama = await getLlama({ build: 'never', skipDownload: true, gpu: false });
+  onTestFinished(() => llama.dispose());
+  const flag = { type: 'boolean' };
+  const shape = { type: 'object', properties: { a: flag, b: flag, c: flag }, required: ['b'] };
+  const grammar = await llama.createGrammar({ grammar: grammarOf(shape) });
+  const allows = (keys) => grammar._testText(`{${[...keys].map((key) => `"${key}":true`).join()}}`);
+  expect(['', 'a', 'b', 'c', 'ab', 'ac', 'bc', 'abc', 'bd'].filter(allows)).toEqual(['b', 'ab', 'bc', 'abc']);
 });
 
 test("each agent's prompt is read once, and a damaged file costs only that", async () => {
@@ -85,12 +113,15 @@ test('a call that waits for another can be cancelled at once', async () => {
 test('what is not a model is named, with a remedy', async () => {
   const [empty, cut, several] = [tempFolder(), tinyCheckpoint(), tempFolder()];
   truncateSync(join(cut, 'model.safetensors'), 9000);
+  const partial = tinyCheckpoint();
+  renameSync(join(partial, 'model.safetensors'), join(partial, 'model-00001-of-00002.safetensors'));
   writeFileSync(join(several, 'a.gguf'), 'This is some other file.');
   cpSync(join(several, 'a.gguf'), join(several, 'b.gguf'));
   for (const [name, cause] of [
     ['absent', 'Name one of qwen3-4b, smollm2-1.7b'],
     [empty, 'holds no model'],
     [cut, 'cut short'],
+    [partial, "1 of the model's 2"],
     [several, 'Name one: a.gguf, b.gguf'],
     [join(several, 'a.gguf'), 'could not be loaded as a GGUF model'],
     [tinyCheckpoint({ model_type: 'qwen3' }), 'model_type in config.json'],

@@ -70,6 +70,12 @@ export function openCheckpoint(folder: string): Checkpoint {
     throw new InputError(
       `${folder} holds no model: neither a GGUF file, nor config.json with model.safetensors.`,
     );
+  // Without the part that holds its last layer, a model would load and write nonsense.
+  const parts = Number(/-of-(\d+)\./.exec(names.join())?.[1] ?? 0);
+  if (names.length < parts)
+    throw new InputError(
+      `${folder} holds ${names.length} of the model's ${parts} safetensors files. Download the rest.`,
+    );
   const config = readJson(folder, 'config.json', configSchema);
   const tensors = names.sort().flatMap((name) => {
     try {
