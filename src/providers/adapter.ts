@@ -50,6 +50,8 @@ export interface Answer extends Pick<ModelReply, 'text' | 'calls' | 'finish' | '
   native?: Json;
   /** Absent when the server reported none. */
   usage?: Usage;
+  /** The model was held to a call or an answer, and chose to answer. */
+  choseToAnswer?: true;
 }
 
 export interface Attempt extends GenerateOptions {
@@ -62,6 +64,8 @@ export interface Adapter {
   contextLength?: number;
   /** By what its server says of it. */
   small?: boolean;
+  /** For the user, if that comes as a surprise. */
+  whySmall?: string;
   /** The model runs on the user's own hardware. */
   free?: boolean;
   /** It calls no server, so it minds the signal and the timeout itself. */

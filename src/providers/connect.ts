@@ -15,6 +15,10 @@ export async function connect(requested: Target): Promise<Model> {
   const target = { ...requested, name: adapter.name };
   const { provider, name } = target;
   const { env: _env, api_key: _key, keySource: _source, ...settings } = target;
+  let notice =
+    target.small === undefined && adapter.whySmall
+      ? `${provider}/${name} is treated as a small model and given less to do, since ${adapter.whySmall}. Give it a larger context, or set small: false in its settings.`
+      : undefined;
   return {
     id: `${provider}/${name}`,
     settings,
@@ -24,7 +28,11 @@ export async function connect(requested: Target): Promise<Model> {
     async generate(request, options): Promise<ModelReply> {
       const { prompt, seal } = preparePrompt(request, { provider, model: name });
       const send = (fetch: Attempt['fetch']): Promise<Answer> => adapter.send(prompt, { ...options, fetch });
-      const sent = await (adapter.serverless ? send(fetch) : exchange(target, options.signal, send));
+      const { choseToAnswer: _chose, ...sent } = await (adapter.serverless
+        ? send(fetch)
+        : exchange(target, options.signal, send));
+      if (notice) options.onWarning(notice);
+      notice = undefined;
       const answer = { ...sent, calls: sent.calls.map((call) => unquoted(call, prompt.tools)) };
       const { usage, text, calls } = answer;
       return {

@@ -15,13 +15,12 @@ const QUESTION =
 
 /**
  * For open models, which often write a call as text. A reply that is nothing but calls is taken as those calls.
- * Where prose leads up to them they may be an example, so the model is asked, once.
+ * Where they may be an example or a quotation, the model is asked, once.
  */
 export function recovering(send: Adapter['send']): Adapter['send'] {
   return async (prompt, attempt) => {
     const answer = await send(prompt, attempt);
-    const written =
-      answer.finish === 'stop' && answer.calls.length === 0 && writtenCalls(answer.text, prompt);
+    const written = answer.finish === 'stop' && answer.calls.length === 0 && writtenCalls(answer, prompt);
     if (!written) return answer;
     if (!written.doubtful) return { ...answer, text: written.lead, calls: written.calls };
 
@@ -31,7 +30,7 @@ export function recovering(send: Adapter['send']): Adapter['send'] {
       { role: 'user', text: QUESTION },
     ];
     const second = await send({ ...prompt, turns }, { ...attempt, onText() {} });
-    const again = writtenCalls(second.text, prompt);
+    const again = writtenCalls(second, prompt);
     const calls = second.calls.length === 0 && again && !again.doubtful ? again.calls : second.calls;
     const usage = sum(answer.usage, second.usage);
     const meant = second.finish === 'stop' && calls.length > 0;
@@ -40,7 +39,7 @@ export function recovering(send: Adapter['send']): Adapter['send'] {
 }
 
 function writtenCalls(
-  text: string,
+  { text, choseToAnswer }: Answer,
   { tools, turns }: Prompt,
 ): { lead: string; calls: Call[]; doubtful: boolean } | undefined {
   const spans = jsonSpans(text);
@@ -48,12 +47,8 @@ function writtenCalls(
   if (calls.length === 0 || !calls.every((call) => tools.some(({ name }) => name === call?.name)))
     return undefined;
   // A call that a page or a file holds is not the model's own, however bare the model's copy of it.
-  const given = squeezed(
-    turns
-      .flatMap((turn) => (turn.role === 'results' ? turn.results.map((result) => result.text) : []))
-      .join(),
-  );
-  if (spans.some(({ json }) => given.includes(squeezed(json)))) return undefined;
+  const results = turns.flatMap((turn) => (turn.role === 'results' ? turn.results : []));
+  if (holdsAny(results, calls as Call[])) return undefined;
 
   const before = spans[0]?.before ?? '';
   const after = [...spans.slice(1).map((span) => span.before), text.slice(spans.at(-1)?.end)];
@@ -64,7 +59,10 @@ function writtenCalls(
         .replace(/(```\w*|<tool_call>)$/, '')
         .trimEnd();
   const tagged = /^<tool_call>\s*$/m.test(before) && !before.includes('```');
-  const doubtful = (lead !== '' && !tagged) || !after.every((each) => WRAPPING.test(each));
+  const amidProse = (lead !== '' && !tagged) || !after.every((each) => WRAPPING.test(each));
+  // A user's turn holds what was pasted or attached, and what earlier steps found.
+  const requests = turns.filter((turn) => turn.role === 'user');
+  const doubtful = choseToAnswer || amidProse || holdsAny(requests, calls as Call[]);
   return { lead, calls: calls as Call[], doubtful };
 }
 
@@ -100,8 +98,24 @@ function asCall(value: unknown): Call | undefined {
   return { name, args: args as Json };
 }
 
+/** Whether a text holds one of the calls, whatever its spacing, its escapes, its envelope or the order of its keys. */
+function holdsAny(texts: { text: string }[], calls: Call[]): boolean {
+  const partsOf = (value: unknown): string[] =>
+    isData(value)
+      ? Object.entries(value).flatMap(([key, each]) =>
+          isData(each) ? [`"${key}":`, ...partsOf(each)] : `"${key}":${JSON.stringify(each)}`,
+        )
+      : [];
+  const holds = (text: string, { name, args }: Call): boolean =>
+    ['name', 'tool'].some((key) => text.includes(`"${key}":"${name}"`)) &&
+    partsOf(typeof args === 'string' ? parseArguments(args) : args).every((part) =>
+      text.includes(squeezed(part)),
+    );
+  return texts.map(({ text }) => squeezed(text)).some((text) => calls.some((call) => holds(text, call)));
+}
+
 function squeezed(text: string): string {
-  return text.replace(/\s+/g, '');
+  return text.replace(/[\s\\]+/g, '');
 }
 
 function sum(a: Usage | undefined, b: Usage | undefined): Usage | undefined {

@@ -29,7 +29,7 @@ export async function sendAsText(
   if (prompt.tools.length === 0) return send(asText(prompt), attempt);
   const reader = new ReplyReader(attempt);
   const answer = await send(asText(prompt), { ...attempt, onText: (piece) => reader.take(piece) });
-  if (reader.answer !== undefined) return { ...answer, text: reader.answer };
+  if (reader.answer !== undefined) return { ...answer, text: reader.answer, choseToAnswer: true };
   if (!CALL_START.test(answer.text)) return answer;
   const call = parseArguments(answer.text);
   if (!isData(call))

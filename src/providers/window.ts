@@ -16,6 +16,12 @@ export function isSmall({ parameters = Number.POSITIVE_INFINITY, trainedLength }
   return parameters <= MOST_SMALL_PARAMETERS || trainedLength <= LONGEST_SMALL_WINDOW;
 }
 
+/** Nobody expects a model of many parameters to be given less to do. */
+export function whySmall(size: Size): string | undefined {
+  if (!isSmall(size) || isSmall({ ...size, trainedLength: Number.POSITIVE_INFINITY })) return undefined;
+  return `its context is only ${counted(size.trainedLength, 'token')}`;
+}
+
 /** The context of a model whose memory we size ourselves. */
 export class Window {
   readonly length: number;

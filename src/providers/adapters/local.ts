@@ -10,7 +10,7 @@ import { findWeights } from '../local/weights.js';
 import { sendAsText, type TextPrompt } from '../text-tools.js';
 import { thinkingFilter } from '../thinking.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../transport.js';
-import { isSmall, type Size, Window } from '../window.js';
+import { isSmall, type Size, Window, whySmall } from '../window.js';
 
 /** Each token of it takes about 150 kB. */
 const DEFAULT_CONTEXT = 16_384;
@@ -78,6 +78,7 @@ export async function open(target: Target): Promise<Adapter> {
     name,
     contextLength: window.length,
     small: isSmall(size),
+    whySmall: whySmall(size),
     free: true,
     serverless: true,
     needsInstalling: () => !existsSync(file),

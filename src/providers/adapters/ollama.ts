@@ -4,11 +4,12 @@ import { type Json, ModelError } from '../../runtime/model.js';
 import { counted } from '../../runtime/text.js';
 import type { Adapter, Answer, Attempt, Prompt, Target, Turn } from '../adapter.js';
 import { promptTokens } from '../fit.js';
+import { withoutMarkup } from '../markup.js';
 import { recovering } from '../recover.js';
 import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import { simpleSchema } from '../tool-schema.js';
 import { exchange } from '../transport.js';
-import { isSmall, type Size, Window } from '../window.js';
+import { isSmall, type Size, Window, whySmall } from '../window.js';
 
 /** Room for an agent's work, in memory that a laptop has. */
 const DEFAULT_CONTEXT = 32_768;
@@ -78,7 +79,7 @@ export async function open(target: Target): Promise<Adapter> {
   async function send(whole: Prompt, attempt: Attempt): Promise<Answer> {
     const { onWarning } = attempt;
     const tools = whole.tools.map((tool) => ({ ...tool, parameters: simpleSchema(tool.parameters) }));
-    const prompt = window.fit({ ...whole, tools }, onWarning);
+    const prompt = window.fit(withoutMarkup({ ...whole, tools }), onWarning);
     const answer = await (asText ? sendAsText(prompt, attempt, chatInText) : chatWithTools(prompt, attempt));
     const sent = promptTokens(prompt);
     if (answer.usage && sent > SHORTEST_SUSPECT && answer.usage.input * SUSPICIOUS_SHORTFALL < sent) {
@@ -89,7 +90,14 @@ export async function open(target: Target): Promise<Adapter> {
     return answer;
   }
   const free = !model.remote && new URL(target.url).hostname !== 'ollama.com';
-  return { name: model.name, contextLength: window.length, small, free, send: recovering(send) };
+  return {
+    name: model.name,
+    contextLength: window.length,
+    small,
+    whySmall: whySmall(model),
+    free,
+    send: recovering(send),
+  };
 }
 
 async function inspect(client: Ollama, name: string): Promise<Installed> {

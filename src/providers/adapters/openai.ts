@@ -20,10 +20,11 @@ import {
 import { readChunks } from '../chat-stream.js';
 import { grammarOf } from '../grammar.js';
 import { llamaServerModel } from '../llama-server.js';
+import { withoutMarkup } from '../markup.js';
 import { recovering } from '../recover.js';
 import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import { thinkingFilter } from '../thinking.js';
-import { isSmall } from '../window.js';
+import { isSmall, whySmall } from '../window.js';
 
 /** On this endpoint these refuse tools unless reasoning is off. */
 const NO_REASONING_WITH_TOOLS = /^gpt-(5\.[4-9]|[6-9])/;
@@ -99,12 +100,17 @@ export async function open(target: Target): Promise<Adapter> {
   }
 
   const asText = served && (!served.tools || (target.small ?? small));
+  function send(given: Prompt, attempt: Attempt): Promise<Answer> {
+    const prompt = served ? withoutMarkup(given) : given;
+    return asText ? sendAsText(prompt, attempt, chatInText) : chatWithTools(prompt, attempt);
+  }
   return {
     name: model,
     contextLength: served && Math.min(served.trainedLength, target.context_length ?? served.trainedLength),
     small,
+    whySmall: served && whySmall(served),
     free: served !== undefined,
-    send: recovering(asText ? (prompt, attempt) => sendAsText(prompt, attempt, chatInText) : chatWithTools),
+    send: recovering(send),
   };
 }
 
