@@ -58,6 +58,11 @@ test('a fresh home passes with one request, and nothing is written or downloaded
   expect([downloads, snapshot(home), snapshot(root)]).toEqual([[], homeBefore, before]);
 });
 
+test('a model that is treated as small is said to be', async () => {
+  const { of } = await doctor(CALLS_TOOL, { env: { ...PREPARED, ARMATURE_MODELS__DEFAULT__SMALL: 'true' } });
+  expect(of('Model')).toMatchObject({ status: 'ok', detail: expect.stringContaining('small model') });
+});
+
 test.each(SERVED_PROVIDERS)('%s accepts the test request', async (provider) => {
   expect((await doctor(CALLS_TOOL, { provider })).of('Model').status).toBe('ok');
 });

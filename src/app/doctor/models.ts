@@ -55,5 +55,6 @@ async function probe(model: Model, signal: AbortSignal): Promise<Verdict> {
     };
   }
   const seconds = ((performance.now() - began) / 1000).toFixed(1);
-  return { status: 'ok', detail: `${model.id} answers and calls tools (${seconds} s)` };
+  const small = model.small ? '. As a small model it is given less to do, unless you set small: false' : '';
+  return { status: 'ok', detail: `${model.id} answers and calls tools (${seconds} s)${small}` };
 }
