@@ -10,11 +10,12 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { replaceFile } from '../config/replace-file.js';
 import type { StoredEvent } from '../runtime/events.js';
 import {
   checkedSessionId,
@@ -63,7 +64,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
 
   await explained(() => {
     const format = join(folder, 'format.json');
-    if (!existsSync(format)) replaceFile(format, JSON.stringify({ version: FORMAT_VERSION }));
+    if (!existsSync(format)) save(format, JSON.stringify({ version: FORMAT_VERSION }));
     if (JSON.parse(readFileSync(format, 'utf8')).version > FORMAT_VERSION) throw newerFormat(folder);
     for (const made of [sessions, claims]) mkdirSync(made, PRIVATE_FOLDER);
   });
@@ -104,9 +105,16 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
     return { events, end: { bytes, lastSeq } };
   }
 
+  /** A process that took this one for dead may have written meanwhile, and its lines must not be cut off. */
+  function endOf(id: string): End {
+    const known = ends.get(id);
+    const size = statSync(path(id, 'events.jsonl'), { throwIfNoEntry: false })?.size;
+    return known && known.bytes === size ? known : read(id, Number.POSITIVE_INFINITY).end;
+  }
+
   function append(id: string, events: readonly StoredEvent[], listed?: SessionSummary): void {
     if (!events[0]) return;
-    const end = ends.get(id) ?? read(id, Number.POSITIVE_INFINITY).end;
+    const end = endOf(id);
     if (events[0].seq !== end.lastSeq + 1) throw outOfSequence(id, end.lastSeq);
     const line = Buffer.from(`{"seq":${events[0].seq},"events":[${events.map(encodeEvent)}]}\n`);
     const lastSeq = end.lastSeq + events.length;
@@ -116,7 +124,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
       if (fstatSync(file).size > end.bytes) ftruncateSync(file, end.bytes);
       writeFileSync(file, line);
       if (listed || events.some(mustOutlastPowerCut)) fdatasyncSync(file);
-      if (listed) replaceFile(path(id, 'summary.json'), JSON.stringify({ ...listed, lastSeq }));
+      if (listed) save(path(id, 'summary.json'), JSON.stringify({ ...listed, lastSeq }));
     } catch (error) {
       ftruncateSync(file, end.bytes);
       throw error;
@@ -151,8 +159,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
           .sort((a, b) => b.updatedAt - a.updatedAt)
           .slice(0, filter.limit),
       ),
-    putBlob: (id, key, text) =>
-      explained(() => replaceFile(blobFile(id, key), JSON.stringify({ key, text }))),
+    putBlob: (id, key, text) => explained(() => save(blobFile(id, key), JSON.stringify({ key, text }))),
     getBlob: (id, key) => explained(() => readBlob(blobFile(id, key))?.text),
     blobKeys: (id) =>
       explained(() =>
@@ -195,15 +202,9 @@ function readBlob(file: string): { key: string; text: string } | undefined {
 }
 
 /** Whole or not at all, and there after a power cut. */
-function replaceFile(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
+function save(file: string, text: string): void {
   makeFolder(dirname(file));
-  try {
-    writeFileSync(draft, text, { mode: PRIVATE_FILE, flush: true });
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  replaceFile(file, text, PRIVATE_FILE);
   syncFolder(dirname(file));
 }
 
