@@ -1,7 +1,7 @@
 import type { App } from '../app/app.js';
 import { messageOf } from '../runtime/errors.js';
 import { Callers } from './callers.js';
-import { ServerDatabase } from './database.js';
+import { describeFailure, ServerDatabase } from './database.js';
 import { listen } from './http/listen.js';
 import { Login, type ServerToken, serverToken } from './http/login.js';
 import { McpEndpoint } from './mcp/http.js';
@@ -69,6 +69,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     throw error;
   });
   runner.start?.();
+  if (recorder) void tellIfDown(database, tell);
   return {
     url: listening.url,
     token,
@@ -79,6 +80,15 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
       await closeRecords();
     },
   };
+}
+
+/** Otherwise a mistyped address would show only at the first message or login. */
+async function tellIfDown(database: ServerDatabase, tell: ServerOptions['tell']): Promise<void> {
+  await database.query('SELECT 1').catch((error) => {
+    tell(
+      `The database at DATABASE_URL cannot be reached (${describeFailure(error)}). Sessions are copied there once it can. Check the address, and that PostgreSQL is running.`,
+    );
+  });
 }
 
 async function runnerFor(
