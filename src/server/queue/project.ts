@@ -4,50 +4,50 @@ import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
 import type { Journal } from '../../runtime/journal.js';
 import { LOCAL_BLOB, type SessionSummary } from '../../runtime/store.js';
+import { Belonging } from '../sessions/belonging.js';
 import type { Board } from './board.js';
 
-/** Beside the journal: the named project that a session belongs to. */
+/** Beside the journal: the name of the queue that a session belongs to. */
 const PROJECT_BLOB = `${LOCAL_BLOB}project/v1`;
+/** Starts a name that stands for one folder of one host. The settings allow it in no other. */
+const UNNAMED = '@';
 
 /** With no name in the settings, only servers in one folder of one host are known to have the same files. */
 export function queueNameOf({ settings, folder }: App): string {
-  const place = createHash('sha256').update(`${hostname()}\0${folder}`).digest('hex').slice(0, 16);
-  return settings.server.project ?? `@${place}`;
+  return settings.server.project ?? placeOf(folder);
+}
+
+function placeOf(folder: string): string {
+  return UNNAMED + createHash('sha256').update(`${hostname()}\0${folder}`).digest('hex').slice(0, 16);
 }
 
 /** Which sessions are this project's, and where their folders are on this host. */
-export class Project {
-  private readonly name: string | undefined;
+export class Project extends Belonging {
+  private readonly name: string;
+  private readonly place: string;
   private readonly names = new LRUCache<string, string>({ max: 10_000 });
 
   constructor(
-    private readonly app: App,
+    app: App,
     private readonly board: Board,
   ) {
-    this.name = app.settings.server.project;
+    super(app);
+    this.name = queueNameOf(app);
+    this.place = placeOf(app.folder);
   }
 
-  /** The name prevails, since containers have different projects at one path. */
-  async has({ id, folder }: SessionSummary): Promise<boolean> {
+  /** The name prevails, since hosts have different projects at one path. */
+  override async has(summary: SessionSummary): Promise<boolean> {
+    const { id } = summary;
     const name = this.names.get(id) ?? (await this.app.store.getBlob(id, PROJECT_BLOB));
-    if (name === undefined) return folder === this.app.folder;
-    this.names.set(id, name);
-    return name === this.name;
-  }
-
-  async list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
-    const folder = this.name === undefined ? this.app.folder : undefined;
-    for (let size = limit; ; size *= 4) {
-      const listed = await this.app.listSessions({ owner, folder, limit: size });
-      const isOurs = await Promise.all(listed.map((each) => each.owner !== undefined && this.has(each)));
-      const ours = listed.filter((_, index) => isOurs[index]);
-      if (ours.length >= limit || listed.length < size) return ours.slice(0, limit);
-    }
+    if (name === undefined) return super.has(summary);
+    // One from before the project had its name gets that at its next turn, on any server.
+    if (this.name === this.place || !name.startsWith(UNNAMED)) this.names.set(id, name);
+    return name === this.name || name === this.place;
   }
 
   /** Call it with the session claimed, before any work. */
   async adopt(journal: Journal): Promise<void> {
-    if (this.name === undefined) return;
     if (journal.isEmpty || !this.names.has(journal.sessionId)) await journal.putBlob(PROJECT_BLOB, this.name);
     const folder = await this.here(journal.state.folder);
     if (folder !== journal.state.folder) await journal.append({ type: 'folder_changed', folder });
@@ -55,7 +55,7 @@ export class Project {
 
   /** The same folder of the project, on this host. */
   async here(folder: string): Promise<string> {
-    if (folder === this.app.folder || this.name === undefined) return folder;
+    if (folder === this.app.folder || this.name === this.place) return folder;
     const [root] = (await this.board.roots())
       .filter((each) => `${folder}/`.startsWith(`${each}/`))
       .sort((a, b) => b.length - a.length);

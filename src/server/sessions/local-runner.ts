@@ -7,6 +7,7 @@ import type { Json } from '../../runtime/model.js';
 import { rulesAllowing } from '../../runtime/policy.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
 import type { SessionSummary } from '../../runtime/store.js';
+import { Belonging } from './belonging.js';
 import type { Command, Runner, SessionRef } from './runner.js';
 
 /** How long memories may take to be saved after a session's last answer. */
@@ -30,8 +31,11 @@ export class LocalRunner implements Runner {
   private readonly refreshing = setInterval(() => {
     void Promise.allSettled([...this.held.values()].map(({ session }) => session.refresh()));
   }, REFRESH_MS).unref();
+  private readonly belonging: Belonging;
 
-  constructor(private readonly app: App) {}
+  constructor(private readonly app: App) {
+    this.belonging = new Belonging(app);
+  }
 
   async run(ref: SessionRef, command: Command): Promise<TurnResult> {
     const held = this.hold(ref);
@@ -61,12 +65,12 @@ export class LocalRunner implements Runner {
     return held !== undefined && held.commands.size > 0 && !held.ending;
   }
 
-  async has({ folder }: SessionSummary): Promise<boolean> {
-    return folder === this.app.folder;
+  has(summary: SessionSummary): Promise<boolean> {
+    return this.belonging.has(summary);
   }
 
   list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
-    return this.app.listSessions({ owner, folder: this.app.folder, limit });
+    return this.belonging.list(owner, limit);
   }
 
   async close(graceMs: number): Promise<void> {

@@ -1,0 +1,39 @@
+import { dirname } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { App } from '../../app/app.js';
+import { DamagedSessionError, type SessionSummary } from '../../runtime/store.js';
+
+/** Which of a store's sessions belong to the folder that is served. */
+export class Belonging {
+  private readonly starts = new LRUCache<string, string>({ max: 10_000 });
+
+  constructor(protected readonly app: App) {}
+
+  /** A session that made a project has moved into it. One that began there is another server's. */
+  async has({ id, folder }: SessionSummary): Promise<boolean> {
+    if (folder === this.app.folder) return true;
+    return dirname(folder) === this.app.folder && (await this.startOf(id)) === this.app.folder;
+  }
+
+  /** Newest first, without those of the terminal, which have no owner. */
+  async list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
+    for (let size = limit; ; size *= 4) {
+      const listed = await this.app.listSessions({ owner, limit: size });
+      const isOurs = await Promise.all(listed.map((each) => each.owner !== undefined && this.has(each)));
+      const ours = listed.filter((_, index) => isOurs[index]);
+      if (ours.length >= limit || listed.length < size) return ours.slice(0, limit);
+    }
+  }
+
+  private async startOf(id: string): Promise<string | undefined> {
+    if (!this.starts.has(id)) {
+      const [first] = await this.app.store.read(id, 0).catch((error) => {
+        // It may be another project's, and must not take this one's list with it.
+        if (error instanceof DamagedSessionError) return [];
+        throw error;
+      });
+      if (first?.type === 'session_started') this.starts.set(id, first.folder);
+    }
+    return this.starts.get(id);
+  }
+}
