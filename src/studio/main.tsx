@@ -3,6 +3,7 @@ import { createRoot } from 'react-dom/client';
 import { Api } from './client/api.js';
 import { forgetSecret, storedSecret, takeLinkedSecret } from './client/secret.js';
 import { Shell } from './shell.js';
+import { drafts } from './views/chat.js';
 import { SignIn } from './views/sign-in.js';
 
 function Studio(): ReactNode {
@@ -25,6 +26,7 @@ function Studio(): ReactNode {
       // A late refusal of an earlier secret must not end this one.
       if (storedSecret() !== secret) return;
       forgetSecret();
+      drafts.clear();
       setReason(why);
       setSecret(null);
     };

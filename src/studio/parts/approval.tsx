@@ -7,7 +7,7 @@ import { useTask } from '../client/hooks.js';
 import { Fold, focusHeading, Problem } from './basics.js';
 import { PreviewBody } from './preview.js';
 
-/** A click that was on its way before the request appeared is not an answer to it. */
+/** A click that was on its way before the request appeared, or moved up, is not an answer to it. */
 const UNARMED_MS = 600;
 
 const RISKS: Record<Risk, string> = {
@@ -20,24 +20,27 @@ const RISKS: Record<Risk, string> = {
 
 interface ApprovalProps {
   approval: WireApproval;
+  /** Its position in the list. */
+  place: number;
   /** Where it comes from, among those of other sessions. */
   origin?: ReactNode;
   onAnswer(answer: WireAnswer): Promise<void>;
 }
 
 /** It never takes the focus and has no shortcut, so no key that was meant for something else can answer it. */
-export function Approval({ approval, origin, onAnswer }: ApprovalProps): ReactNode {
+export function Approval({ approval, place, origin, onAnswer }: ApprovalProps): ReactNode {
   const { preview, agent, tool_name, reason, repeat, timestamp } = approval;
   const isGrave = preview.risk === 'destructive' || repeat;
   const titleId = useId();
   const task = useTask();
-  const [isArmed, setArmed] = useState(false);
+  const [armedAt, setArmedAt] = useState<number>();
+  const isArmed = armedAt === place;
   const [isAccepted, setAccepted] = useState(false);
   const [objection, setObjection] = useState('');
   useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), UNARMED_MS);
+    const timer = setTimeout(() => setArmedAt(place), UNARMED_MS);
     return () => clearTimeout(timer);
-  }, []);
+  }, [place]);
   // The second half of a double click would land on whichever request had moved up.
   const answering =
     (answer: WireAnswer) =>

@@ -11,7 +11,7 @@ const ITEMS_A_PAGE = 60;
 /** Within this many pixels of the end, the reader is taken to be following it. */
 const NEAR_END = 40;
 /** What was typed and not sent, by session, for as long as the page is open. */
-const drafts = new Map<string | undefined, string>();
+export const drafts = new Map<string | undefined, string>();
 
 export function Chat({ session }: { session: LiveSession }): ReactNode {
   const { items, approvals } = session.transcript;
@@ -63,8 +63,9 @@ export function Chat({ session }: { session: LiveSession }): ReactNode {
           <Latest of={items} page={ITEMS_A_PAGE}>
             {(item, at) => <TranscriptItem key={at} item={item} />}
           </Latest>
-          {[...approvals.values()].map((approval) => (
+          {[...approvals.values()].map((approval, place) => (
             <Approval
+              place={place}
               key={approval.approval_id}
               approval={approval}
               onAnswer={(answer) => session.answer(approval.approval_id, answer).then(follow)}

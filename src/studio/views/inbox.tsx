@@ -46,10 +46,11 @@ export function Inbox({ api, inbox, onAnswered }: InboxProps): ReactNode {
                   Requests for approval from all your sessions appear here.
                 </Empty>
               ) : (
-                entries.map((entry) => (
+                entries.map((entry, place) => (
                   <Approval
                     key={`${entry.session_id} ${entry.approval_id}`}
                     approval={entry}
+                    place={place}
                     origin={<a href={sessionLink(entry.session_id)}>{plainText(entry.session_preview)}</a>}
                     onAnswer={(given) => answer(entry, given)}
                   />
