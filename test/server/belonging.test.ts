@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { JOURNAL_VERSION } from '../../src/runtime/events.js';
 import { Journal } from '../../src/runtime/journal.js';
 import { Project } from '../../src/server/queue/project.js';
+import { History } from '../../src/server/sessions/history.js';
 import { LocalRunner } from '../../src/server/sessions/local-runner.js';
 import { sqliteStore } from '../../src/stores/index.js';
 import { tempFolder } from '../support/temp.js';
@@ -16,7 +17,7 @@ function sharedStore() {
   const appAt = (folder, project = undefined) => ({
     store,
     folder,
-    settings: { server: { project } },
+    settings: { server: { project }, store: { type: 'sqlite' } },
     listSessions: store.list,
   });
   const projectOn = (host, name = undefined) => {
@@ -72,4 +73,17 @@ test('a project that is given a name keeps its sessions, and shares each from it
   expect([await idsIn(here), await idsIn(there)]).toEqual([['early'], []]);
   await here.adopt(journal);
   expect(await idsIn(there)).toEqual(['early']);
+});
+
+test('a journal that was replaced under its id is told afresh', async () => {
+  const { store, appAt, begin } = sharedStore();
+  const history = new History(appAt('/srv/app'), undefined);
+  await begin('reused', '/srv/app');
+  const { startedAt } = await history.narrator('reused');
+  await store.delete('reused');
+  await expect.poll(Date.now).toBeGreaterThan(startedAt);
+  await begin('reused', '/srv/app');
+  const afresh = await history.narrator('reused');
+  expect(afresh.startedAt).toBeGreaterThan(startedAt);
+  expect(await history.narrator('reused')).toBe(afresh);
 });

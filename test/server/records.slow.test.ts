@@ -65,7 +65,11 @@ test('an outage stops no run, and its rows arrive once, even through a crash and
 
   await postgres.stop();
   await turn(server);
+  const client = await server.connect();
+  client.send('resume_session', { session_id });
+  await client.next('session_started');
   expect((await server.api('DELETE', `/sessions/${session_id}`)).status).toBe(503);
+  expect((await server.api('GET', '/sessions')).body).toMatchObject([{ session_id, status: 'active' }]);
   await postgres.start();
   await expect.poll(() => numbersOf(session_id), PATIENCE).toEqual(upTo(16));
 

@@ -25,7 +25,7 @@ export const serverSchema = z.strictObject({
     .regex(/^\w[\w.-]{0,99}$/, 'must be up to 100 letters, digits, ".", "-" and "_"')
     .optional()
     .describe(
-      'With the Redis store, servers that give the same name share their turns. They must have the same files.',
+      'With a Redis or DynamoDB store, servers that give the same name share their sessions. They must have the same files.',
     ),
   session_timeout: seconds.default(1800).describe('Seconds after which an idle session is closed.'),
   max_sessions: count.default(200).describe('The most sessions that are open at once.'),

@@ -7,13 +7,14 @@ import type { SessionSummary } from '../../runtime/store.js';
 import { redisUrlOf } from '../../stores/index.js';
 import { millisecondsOf } from '../../stores/leases.js';
 import { type Connection, connect, DEFAULT_PREFIX } from '../../stores/redis.js';
+import { projectNameOf } from '../sessions/project-mark.js';
 import type { Command, Runner, SessionRef } from '../sessions/runner.js';
 import { Board } from './board.js';
 import { Consumer } from './consumer.js';
 import { Followers } from './followers.js';
 import { type Order, QUEUE_VERSION, resultOf } from './job.js';
 import { Producer } from './producer.js';
-import { Project, queueNameOf } from './project.js';
+import { Project } from './project.js';
 import { compareSealKeys } from './seal-check.js';
 
 /** The longest that a command waits for the one before it to reach the journal. */
@@ -38,7 +39,7 @@ export class QueueRunner implements Runner {
   ) {
     const { store } = app.settings;
     this.lease = millisecondsOf(store).lease;
-    const name = queueNameOf(app);
+    const name = projectNameOf(app);
     const prefix = `${store.prefix ?? DEFAULT_PREFIX}:queue:${QUEUE_VERSION}`;
     const place = { name, prefix: `${prefix}:jobs`, redis: connection.redis, lease: this.lease };
     // Unlike keys, channels are shared by all of a Redis's databases.

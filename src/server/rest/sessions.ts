@@ -91,8 +91,10 @@ export const sessionRoutes = [
       result: z.object({ status: z.literal('ok'), session_id: z.string() }),
     },
     async ({ caller, path: { session_id = '' } }, { sessions, erase }) => {
-      await sessions.end(await sessions.require(caller.owner, session_id), 'deleted');
+      const session = await sessions.require(caller.owner, session_id);
+      await sessions.stop(session);
       await erase(session_id);
+      await sessions.end(session, 'deleted');
       return { status: 'ok' as const, session_id };
     },
   ),

@@ -2,17 +2,22 @@ import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
 import { DamagedSessionError, type SessionSummary } from '../../runtime/store.js';
+import type { ProjectMark } from './project-mark.js';
 
 /** Which of a store's sessions belong to the folder that is served. */
 export class Belonging {
   private readonly starts = new LRUCache<string, string>({ max: 10_000 });
 
-  constructor(protected readonly app: App) {}
+  constructor(
+    protected readonly app: App,
+    private readonly mark?: ProjectMark,
+  ) {}
 
   /** A session that made a project has moved into it. One that began there is another server's. */
   async has({ id, folder }: SessionSummary): Promise<boolean> {
-    if (folder === this.app.folder) return true;
-    return dirname(folder) === this.app.folder && (await this.startOf(id)) === this.app.folder;
+    const served = this.app.folder;
+    const isHere = folder === served || (dirname(folder) === served && (await this.startOf(id)) === served);
+    return isHere && (await this.mark?.isOn(id)) !== false;
   }
 
   /** Newest first, without those of the terminal, which have no owner. */

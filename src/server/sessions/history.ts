@@ -23,7 +23,14 @@ export class History {
   async narrator(id: string): Promise<Narrator> {
     const narrator = this.narrators.get(id) ?? new Narrator(id);
     this.narrators.set(id, narrator);
-    for (const event of await this.app.store.read(id, narrator.lastEvent)) narrator.tell(event);
+    const { lastEvent, at } = narrator;
+    const events = await this.app.store.read(id, Math.max(0, lastEvent - 1));
+    // A journal that lost writes, or was deleted and imported, gives the same ids to other requests.
+    if (lastEvent > 0 && events[0]?.at !== at) {
+      this.narrators.delete(id);
+      return this.narrator(id);
+    }
+    for (const event of events) narrator.tell(event);
     return narrator;
   }
 

@@ -8,6 +8,7 @@ import { rulesAllowing } from '../../runtime/policy.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
 import type { SessionSummary } from '../../runtime/store.js';
 import { Belonging } from './belonging.js';
+import { ProjectMark } from './project-mark.js';
 import type { Command, Runner, SessionRef } from './runner.js';
 
 /** How long memories may take to be saved after a session's last answer. */
@@ -31,10 +32,12 @@ export class LocalRunner implements Runner {
   private readonly refreshing = setInterval(() => {
     void Promise.allSettled([...this.held.values()].map(({ session }) => session.refresh()));
   }, REFRESH_MS).unref();
+  private readonly mark: ProjectMark | undefined;
   private readonly belonging: Belonging;
 
   constructor(private readonly app: App) {
-    this.belonging = new Belonging(app);
+    this.mark = app.settings.store.type === 'dynamodb' ? new ProjectMark(app) : undefined;
+    this.belonging = new Belonging(app, this.mark);
   }
 
   async run(ref: SessionRef, command: Command): Promise<TurnResult> {
@@ -89,7 +92,11 @@ export class LocalRunner implements Runner {
   private hold({ id, owner }: SessionRef): Held {
     let held = this.held.get(id);
     if (!held) {
-      const session = this.app.newSession(undefined, this.app.folder, { id, owner });
+      const session = this.app.newSession(undefined, this.app.folder, {
+        id,
+        owner,
+        onClaim: async (journal) => this.mark?.putOn(journal),
+      });
       const fresh: Held = {
         session,
         ready: session.refresh(),

@@ -36,7 +36,8 @@ export class Narrator {
   isInTurn = false;
   readonly totals = { turns: 0, steps: 0, cost: 0, inputTokens: 0, outputTokens: 0 };
   private lastFrame = 0;
-  private at = 0;
+  /** The time of the last event. */
+  at = 0;
   private told: EventFrame[] = [];
   /** The open step of each run. */
   private readonly steps = new Map<string, Step>();

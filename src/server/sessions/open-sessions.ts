@@ -89,8 +89,12 @@ export class OpenSessions {
   }
 
   /** Stops its work. A request that merely waits stays stored, and can still be answered. */
-  async end(session: SessionRef, reason: EndReason): Promise<void> {
+  async stop(session: SessionRef): Promise<void> {
     if (await this.isRunning(session.id)) await this.runner.run(session, { type: 'cancel' });
+  }
+
+  async end(session: SessionRef, reason: EndReason): Promise<void> {
+    await this.stop(session);
     const open = this.open.get(session.id);
     if (open) this.shut(open, reason);
   }
