@@ -21,6 +21,7 @@ export class Recorder {
   /** So that each event of a long session is read once. */
   private readonly narrators = new LRUCache<string, Narrator>({ max: 1000 });
   private work: Promise<unknown> = Promise.resolve();
+  private copying: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private failures = 0;
   private isClosed = false;
@@ -57,6 +58,8 @@ export class Recorder {
   async close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.timer);
+    // A session that is being copied is not among those that are behind.
+    await this.copying;
     await this.copyAll();
   }
 
@@ -64,7 +67,8 @@ export class Recorder {
     if (this.timer || this.isClosed || this.behind.size === 0) return;
     this.timer = setTimeout(
       async () => {
-        await this.copyAll();
+        this.copying = this.copyAll();
+        await this.copying;
         this.timer = undefined;
         this.schedule();
       },
