@@ -173,13 +173,16 @@ test('the inbox shows requests whole, no stray key answers one, and the schema f
   expect((await api('GET', '/approvals')).body).toHaveLength(2);
 
   await page.getByLabel('Reason for rejecting').first().fill('Not today');
-  const disarmedOnMoving = page.waitForFunction(
-    "document.querySelectorAll('.approval').length === 1 && document.querySelector('.answers button').disabled",
-  );
+  await page.evaluate(() => {
+    new MutationObserver(() => {
+      if (document.querySelectorAll('.approval').length === 1)
+        window.disarmedOnMoving ??= document.querySelector('.answers button').disabled;
+    }).observe(document.body, { childList: true, subtree: true });
+  });
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
-  await disarmedOnMoving;
   await sees('Rejected: ');
+  await expect.poll(() => page.evaluate(() => window.disarmedOnMoving), PATIENCE).toBe(true);
   await expect.poll(() => model.requests[4]?.messages.at(-1).text, PATIENCE).toContain('Not today');
   expect(existsSync(join(project.root, 'made'))).toBe(false);
 
