@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { armatureHome } from './paths.js';
+import { replaceFile } from './replace-file.js';
 
 const VERSION = 1;
 /** Stands for the programs installed in a project. They change with every install, so it is the folder that is trusted. */
@@ -43,10 +44,7 @@ export function grantTrust(root: string, added: Digests, env?: Env): void {
   const file = recordOf(root, env);
   const digests = { ...trustedIn(root, env), ...added };
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.${process.pid}`, JSON.stringify({ version: VERSION, root, digests }), {
-    mode: 0o600,
-  });
-  renameSync(`${file}.${process.pid}`, file);
+  replaceFile(file, JSON.stringify({ version: VERSION, root, digests }), 0o600);
 }
 
 export function trustInstalledCode(root: string, env?: Env): void {

@@ -17,6 +17,7 @@ import { advanceRun, INTERRUPTED } from './loop.js';
 import { parseArgs, toolCalled } from './pipeline.js';
 import type { Rule } from './policy.js';
 import { mapText, secretsIn, storableAnswer } from './secrets.js';
+import { signalOnce } from './signal.js';
 import { type SessionState, waitingApprovals } from './state.js';
 import { checkedSessionId, newSessionId } from './store.js';
 import { WAITING } from './tool.js';
@@ -334,12 +335,4 @@ function agentNamed(agents: readonly Agent[], name: string): Agent {
 /** The caller that started the work gets its error; others only need to know that it is over. */
 function settled({ result }: Work): Promise<unknown> {
   return Promise.allSettled([result]);
-}
-
-function signalOnce(): { promise: Promise<void>; resolve: () => void } {
-  let resolve = (): void => {};
-  const promise = new Promise<void>((done) => {
-    resolve = done;
-  });
-  return { promise, resolve };
 }

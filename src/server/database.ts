@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { InputError, messageOf } from '../runtime/errors.js';
 import { DATA_FOLDER, usesPrivateDatabase } from '../solidx/platform/configure.js';
-import { codeOf, connectionOf } from '../solidx/platform/database.js';
+import { codeOf, connectionOf, NO_SUCH_TABLE } from '../solidx/platform/database.js';
 import { type Env, readEnv, usesPostgres } from '../solidx/platform/env.js';
 import { type Project, projectAt } from '../solidx/project.js';
 
@@ -28,6 +28,21 @@ export class ServerDatabase {
   /** Throws if there is no database, or it is down. */
   async query<Row extends pg.QueryResultRow>(sql: string, values: unknown[] = []): Promise<Row[]> {
     return (await this.pool().query<Row>(sql, values)).rows;
+  }
+
+  /** For tables that core may not have made: `create` runs if one is missing. */
+  async queryCreating<Row extends pg.QueryResultRow>(
+    create: string,
+    sql: string,
+    values: unknown[],
+  ): Promise<Row[]> {
+    try {
+      return await this.query<Row>(sql, values);
+    } catch (error) {
+      if (codeOf(error) !== NO_SUCH_TABLE) throw error;
+      await this.query(create);
+      return this.query<Row>(sql, values);
+    }
   }
 
   /** Starts the project's private database, if that is the one in use and it is stopped. Its folder can name programs to run. */

@@ -1,4 +1,3 @@
-import { codeOf, NO_SUCH_TABLE } from '../../solidx/platform/database.js';
 import type { ServerDatabase } from '../database.js';
 
 /** A row that waits has this as its `error_message`, followed by the call's id. */
@@ -43,12 +42,7 @@ export class AuditTable {
     await this.query(SETTLE, [WAITS_AS + call, status, result, errorMessage]);
   }
 
-  private async query(sql: string, values: unknown[]): Promise<Record<string, unknown>[]> {
-    const { database } = this;
-    return database.query(sql, values).catch(async (error) => {
-      if (codeOf(error) !== NO_SUCH_TABLE) throw error;
-      await database.query(CREATE);
-      return database.query(sql, values);
-    });
+  private query(sql: string, values: unknown[]): Promise<Record<string, unknown>[]> {
+    return this.database.queryCreating(CREATE, sql, values);
   }
 }

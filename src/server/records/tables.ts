@@ -1,11 +1,9 @@
 import type { SessionSummary } from '../../runtime/store.js';
-import { codeOf } from '../../solidx/platform/database.js';
 import { userIdOf } from '../callers.js';
 import type { ServerDatabase } from '../database.js';
 import type { Narrator } from '../sessions/narrator.js';
 import { EVENT_COLUMNS, type EventRow, storable } from './rows.js';
 
-const NO_SUCH_TABLE = '42P01';
 const COLUMNS = Object.keys(EVENT_COLUMNS) as (keyof EventRow)[];
 const COMMON = `id serial PRIMARY KEY, created_at timestamp NOT NULL DEFAULT now(),
   updated_at timestamp NOT NULL DEFAULT now(), deleted_at timestamp`;
@@ -82,13 +80,7 @@ export class AgentTables {
     await this.query(ERASE, [sessionId]);
   }
 
-  private async query<Row extends object>(sql: string, values: unknown[]): Promise<Row[]> {
-    try {
-      return await this.database.query<Row>(sql, values);
-    } catch (error) {
-      if (codeOf(error) !== NO_SUCH_TABLE) throw error;
-      await this.database.query(CREATE);
-      return this.database.query<Row>(sql, values);
-    }
+  private query<Row extends object>(sql: string, values: unknown[]): Promise<Row[]> {
+    return this.database.queryCreating<Row>(CREATE, sql, values);
   }
 }

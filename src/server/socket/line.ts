@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import type { WebSocket } from 'ws';
+import { type Signal, signalOnce } from '../../runtime/signal.js';
 
 /** With this much unsent, feeds stop until the reader has caught up. */
 const CONGESTED_BYTES = 512 * 1024;
@@ -9,7 +10,7 @@ const HEARTBEAT_MS = 30_000;
 
 /** The sending side of a socket. It tells when the reader is behind, and hangs up on one that has gone silent. */
 export class Line {
-  private drained: { promise: Promise<void>; resolve: () => void } | undefined;
+  private drained: Signal | undefined;
 
   constructor(
     private readonly socket: WebSocket,
@@ -44,13 +45,7 @@ export class Line {
   }
 
   congestion(): Promise<void> | undefined {
-    if (!this.drained && this.isCongested) {
-      let resolve = (): void => {};
-      const promise = new Promise<void>((done) => {
-        resolve = done;
-      });
-      this.drained = { promise, resolve };
-    }
+    if (!this.drained && this.isCongested) this.drained = signalOnce();
     return this.drained?.promise;
   }
 
