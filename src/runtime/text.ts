@@ -8,6 +8,15 @@ export function plainText(text: string): string {
   return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(UNSAFE, '');
 }
 
+/** The start of any text, made safe and put on one line. */
+export function oneLine(text: string, longest = 1000): string {
+  // Only the start of a huge text is looked at, with room for what is taken out.
+  const line = plainText(text.slice(0, longest * 4))
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.length > longest ? `${line.slice(0, longest - 1).replace(/\p{Cs}$/u, '')}…` : line;
+}
+
 /** For what a person approves: nothing is hidden, so control characters show as escapes. */
 export function visibleText(text: string): string {
   return text.replace(UNSAFE, (char) => {

@@ -3,6 +3,7 @@ import { ROOT_CONTEXT, SpanKind, SpanStatusCode, TraceFlags, trace } from '@open
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { AlwaysOnSampler, BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import manifest from '../../package.json' with { type: 'json' };
+import { shortHash } from '../runtime/hash.js';
 import type { Listener } from '../runtime/journal.js';
 import { OtlpExporter } from './exporter.js';
 import { type EndedSpan, SessionSpans } from './spans.js';
@@ -58,7 +59,7 @@ function openOutlet(
     // Ids follow from the journal, so that any process that carries a turn on gives the same ones.
     send({ turn, key, parent, name, remote, start, end, attributes, events, failure }): void {
       const traceId = hash('sha256', turn).slice(0, 32);
-      const idOf = (part: string): string => hash('sha256', `${turn} ${part}`).slice(0, 16);
+      const idOf = (part: string): string => shortHash(`${turn} ${part}`);
       Object.assign(next, { traceId, spanId: idOf(key) });
       const context = parent
         ? trace.setSpanContext(ROOT_CONTEXT, {

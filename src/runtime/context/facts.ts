@@ -1,5 +1,6 @@
 import type { Message } from '../model.js';
 import type { SessionState, StepState } from '../state.js';
+import { oneLine } from '../text.js';
 
 const PLANS_NAMED = 3;
 const DEEDS_NAMED = 8;
@@ -13,16 +14,19 @@ export function standingFacts(
 ): string[] {
   const run = runId ? state.turn?.runs.get(runId) : undefined;
   if (run) {
-    const list = (lead: string, items: string[]): string[] =>
-      items.length > 0 ? [`${lead}: ${[...new Set(items)].slice(-DEEDS_NAMED).map(oneLine).join('; ')}`] : [];
     return [
-      ...list('Already carried out', run.effects),
-      ...list('The user rejected calls, saying', run.objections),
+      ...deeds('Already carried out', run.effects),
+      ...deeds('The user rejected calls, saying', run.objections),
     ];
   }
   const held = staying.some((message) => message.role === 'user' && message.text.startsWith(state.context));
   const steps = latestPlanStates(state);
   return [held ? '' : state.context, steps ? `<plan_steps>\n${steps}\n</plan_steps>` : ''].filter(Boolean);
+}
+
+function deeds(lead: string, items: string[]): string[] {
+  const latest = [...new Set(items)].slice(-DEEDS_NAMED).map((item) => oneLine(item, LONGEST_LINE));
+  return latest.length > 0 ? [`${lead}: ${latest.join('; ')}`] : [];
 }
 
 /** The steps of the open turn's plans, or else those of the last turn that had any. */
@@ -34,9 +38,5 @@ export function latestPlanStates({ turn, planStates: earlier }: SessionState): s
 
 // A plan that is still open keeps its call, and gets its own report.
 function stepState({ id, agent, task, outcome }: StepState): string {
-  return `Step "${id}" (${agent}): ${outcome?.status ?? 'not finished'}. ${oneLine(task)}`;
-}
-
-function oneLine(text: string): string {
-  return text.slice(0, LONGEST_LINE).replace(/\s+/g, ' ');
+  return `Step "${id}" (${agent}): ${outcome?.status ?? 'not finished'}. ${oneLine(task, LONGEST_LINE)}`;
 }
