@@ -4,7 +4,7 @@ import type { CallStatus, SessionEvent } from '../runtime/events.js';
 import type { Listener } from '../runtime/journal.js';
 import { memoryNotes } from '../runtime/memory.js';
 import type { Preview } from '../runtime/preview.js';
-import { plainText, visibleText } from '../runtime/text.js';
+import { oneLine, plainText, visibleText } from '../runtime/text.js';
 import type { CommonOptions } from './options.js';
 import type { Progress } from './progress.js';
 
@@ -41,7 +41,7 @@ export function textReporter(
       case 'turn_started':
       case 'step_started':
       case 'memories_saved':
-        for (const note of memoryNotes(event)) tell(style.dim(oneLine(note)));
+        for (const note of memoryNotes(event)) tell(style.dim(brief(note)));
         return;
       case 'model_started':
         if (chatty) progress.showIfLive(`${event.agent} is thinking`);
@@ -54,17 +54,17 @@ export function textReporter(
         return;
       case 'context_compacted':
         if (event.failure) warn(describeCompaction(event));
-        else tell(style.dim(oneLine(describeCompaction(event))));
+        else tell(style.dim(brief(describeCompaction(event))));
         return;
       case 'plan_started':
         tell(style.bold('Plan'));
-        for (const { id, agent, task } of event.steps) tell(`  ${oneLine(id)}. ${agent}: ${oneLine(task)}`);
-        for (const assumption of event.assumptions) tell(style.dim(`  Assumed: ${oneLine(assumption)}`));
+        for (const { id, agent, task } of event.steps) tell(`  ${brief(id)}. ${agent}: ${brief(task)}`);
+        for (const assumption of event.assumptions) tell(style.dim(`  Assumed: ${brief(assumption)}`));
         return;
       case 'step_finished': {
         const { status, text } = event.outcome;
-        if (status === 'done') tell(`${MARKS.ok} Step ${oneLine(event.stepId)}`);
-        else tell(`${MARKS.failed} Step ${oneLine(event.stepId)} ${status}: ${oneLine(text)}`);
+        if (status === 'done') tell(`${MARKS.ok} Step ${brief(event.stepId)}`);
+        else tell(`${MARKS.failed} Step ${brief(event.stepId)} ${status}: ${brief(text)}`);
         return;
       }
       case 'approval_answered':
@@ -80,7 +80,7 @@ export function textReporter(
         // A direct call's result is the answer, which is printed whole.
         if (direct() || (event.tool === 'plan' && event.status !== 'invalid')) return;
         tell(
-          `  ${MARKS[event.status]} ${style.dim(level === 'debug' ? plainText(event.text) : oneLine(event.text))}`,
+          `  ${MARKS[event.status]} ${style.dim(level === 'debug' ? plainText(event.text) : brief(event.text))}`,
         );
         return;
       case 'retry_scheduled':
@@ -98,14 +98,11 @@ export function textReporter(
 }
 
 function describeStart({ title, summary = [], detail }: Preview, withSummary: boolean): string {
-  const command = detail?.kind === 'command' ? `: ${oneLine(visibleText(detail.text))}` : '';
-  const lines = withSummary ? summary.map((line) => style.dim(`  ${oneLine(line)}`)) : [];
-  return [`${style.cyan('›')} ${oneLine(title)}${command}`, ...lines].join('\n');
+  const command = detail?.kind === 'command' ? `: ${brief(visibleText(detail.text))}` : '';
+  const lines = withSummary ? summary.map((line) => style.dim(`  ${brief(line)}`)) : [];
+  return [`${style.cyan('›')} ${brief(title)}${command}`, ...lines].join('\n');
 }
 
-function oneLine(text: string): string {
-  const line = plainText(text.slice(0, PREVIEW_WIDTH * 4))
-    .replace(/\s+/g, ' ')
-    .trim();
-  return line.length > PREVIEW_WIDTH ? `${line.slice(0, PREVIEW_WIDTH - 1)}…` : line;
+function brief(text: string): string {
+  return oneLine(text, PREVIEW_WIDTH);
 }

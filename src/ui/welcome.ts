@@ -1,7 +1,8 @@
+import { oneLine } from '../runtime/text.js';
 import { moduleNames, projectAt } from '../solidx/project.js';
 import { TITLE } from './first-frame.js';
 import { shortPath } from './text/paths.js';
-import { hang, oneLine } from './text/rows.js';
+import { hang } from './text/rows.js';
 import { keyHints, style } from './text/style.js';
 import type { Item } from './transcript/items.js';
 

@@ -1,6 +1,7 @@
+import { oneLine } from '../runtime/text.js';
 import type { Conversation } from './conversation.js';
 import type { Size } from './terminal/terminal.js';
-import { oneLine, truncate } from './text/rows.js';
+import { truncate } from './text/rows.js';
 import { style } from './text/style.js';
 
 const MOST_QUEUED_ROWS = 3;

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, statfs, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LlamaContextSequence, Token } from 'node-llama-cpp';
+import { shortHash } from '../../runtime/hash.js';
 
 /** Fewer tokens than this are not worth a file. */
 const LEAST_GAIN = 64;
@@ -30,13 +30,13 @@ export class PromptCache {
     private readonly folder: string,
     identity: string,
   ) {
-    this.prefix = `v1-${digest(identity)}-`;
+    this.prefix = `v1-${shortHash(identity)}-`;
   }
 
   /** Leaves the sequence with as long a start of `tokens` as can be had. The first `opening` are the agent's own. */
   async restore(tokens: Token[], opening: number): Promise<void> {
     const { sequence } = this;
-    const file = join(this.folder, `${this.prefix}${digest(tokens.slice(0, opening).join())}.state`);
+    const file = join(this.folder, `${this.prefix}${shortHash(tokens.slice(0, opening).join())}.state`);
     // The folder goes when a session is deleted, and the sequence may still hold that session.
     if (this.current && file !== this.current && existsSync(this.folder)) {
       const saved = sharedLength(sequence.contextTokens, await tokensIn(this.current));
@@ -106,8 +106,4 @@ async function tokensIn(path: string): Promise<Int32Array> {
   } finally {
     await file.close();
   }
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { cacheFolder } from '../../config/paths.js';
 import { InputError } from '../../runtime/errors.js';
+import { shortHash } from '../../runtime/hash.js';
 import { bytesToFetch, download, exclusively, refusalOf, requireRoom } from '../download.js';
 import type { Size } from '../window.js';
 import {
@@ -93,7 +93,7 @@ function fromDisk(name: string, env: NodeJS.ProcessEnv): Weights {
 
   const { size, fingerprint } = openCheckpoint(path);
   const title = basename(path);
-  const key = createHash('sha256').update(fingerprint).digest('hex').slice(0, 16);
+  const key = shortHash(fingerprint);
   const file = join(cacheFolder(env), 'models', 'converted', `${title}-${key}`, CONVERTED);
   const install = (work: Work): Promise<void> =>
     makeOnce(file, title, work, async () => {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
+import { shortHash } from '../../runtime/hash.js';
 import type { Journal } from '../../runtime/journal.js';
 import { LOCAL_BLOB } from '../../runtime/store.js';
 
@@ -15,7 +15,7 @@ export function projectNameOf({ settings, folder }: App): string {
 }
 
 function placeOf(folder: string): string {
-  return UNNAMED + createHash('sha256').update(`${hostname()}\0${folder}`).digest('hex').slice(0, 16);
+  return UNNAMED + shortHash(`${hostname()}\0${folder}`);
 }
 
 /** The project's name, kept beside each journal in a store that hosts share: they have different projects at one path. */

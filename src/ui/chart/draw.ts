@@ -1,5 +1,6 @@
 import type { Chart } from '../../runtime/display.js';
-import { oneLine, truncate, wrap } from '../text/rows.js';
+import { oneLine } from '../../runtime/text.js';
+import { truncate, wrap } from '../text/rows.js';
 import { style } from '../text/style.js';
 import { barRows } from './bars.js';
 import { COLOURS, type Figure, inkFor } from './parts.js';

@@ -2,9 +2,10 @@ import { basename } from 'node:path';
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../runtime/errors.js';
 import type { SessionSummary } from '../../runtime/store.js';
+import { oneLine } from '../../runtime/text.js';
 import { type Option, Picker } from '../components/picker.js';
 import { useSize } from '../components/view.js';
-import { oneLine, truncate } from '../text/rows.js';
+import { truncate } from '../text/rows.js';
 import { style } from '../text/style.js';
 import type { Command } from './command.js';
 

@@ -1,8 +1,9 @@
 import { homeWorkflows, type Place, workflowFiles } from '../../agents/workflows/files.js';
 import { ROLES } from '../../agents/workflows/roles.js';
+import { oneLine } from '../../runtime/text.js';
 import { findProject } from '../../solidx/project.js';
 import type { Suggestion } from '../editor/completion.js';
-import { hang, oneLine } from '../text/rows.js';
+import { hang } from '../text/rows.js';
 import { style } from '../text/style.js';
 import type { Command, CommandContext } from './command.js';
 import { showSteps } from './plan.js';

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
+import { oneLine } from '../../runtime/text.js';
 import { applyKey, bufferOf } from '../editor/buffer.js';
 import { promptRows } from '../editor/prompt.js';
-import { clamp, oneLine, rule, spread, truncate } from '../text/rows.js';
+import { clamp, rule, spread, truncate } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
 import { Rows, useKeys, useSize } from './view.js';
 

@@ -2,9 +2,10 @@ import { basename } from 'node:path';
 import { memo, type ReactNode } from 'react';
 import { formatCost } from '../../runtime/format.js';
 import type { Mode } from '../../runtime/policy.js';
+import { oneLine } from '../../runtime/text.js';
 import type { Conversation } from '../conversation.js';
 import { formatTokens } from '../text/numbers.js';
-import { oneLine, spread } from '../text/rows.js';
+import { spread } from '../text/rows.js';
 import { style } from '../text/style.js';
 import { widthOf } from '../text/width.js';
 import { Row, useSize } from './view.js';
@@ -53,7 +54,12 @@ export const StatusBar = memo(function StatusBar(status: Status): ReactNode {
     [project, model],
     [model],
   ]
-    .map((parts) => parts.map(oneLine).filter(Boolean).join(' · '))
+    .map((parts) =>
+      parts
+        .map((part) => oneLine(part))
+        .filter(Boolean)
+        .join(' · '),
+    )
     .find((text, index, all) => widthOf(text + right) + 2 <= width || index === all.length - 1);
   return <Row text={`  ${spread(style.dim(left ?? ''), right, width)}`} />;
 });

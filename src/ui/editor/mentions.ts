@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
+import { oneLine } from '../../runtime/text.js';
 import { metadataPath, moduleNames, projectAt } from '../../solidx/project.js';
-import { oneLine } from '../text/rows.js';
 import type { Suggestion } from './completion.js';
 
 const MOST_FILES = 20_000;

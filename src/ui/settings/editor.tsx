@@ -1,10 +1,10 @@
 import { type ReactNode, useReducer, useRef, useState } from 'react';
 import { messageOf } from '../../runtime/errors.js';
-import { counted } from '../../runtime/text.js';
+import { counted, oneLine } from '../../runtime/text.js';
 import { Rows, useKeys, useSize } from '../components/view.js';
 import type { Key } from '../terminal/keys.js';
 import { shortPath } from '../text/paths.js';
-import { hang, oneLine, rule, spread, truncateStart } from '../text/rows.js';
+import { hang, rule, spread, truncateStart } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
 import { widthOf } from '../text/width.js';
 import type { Draft } from './draft.js';

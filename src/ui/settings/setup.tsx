@@ -4,10 +4,11 @@ import { PROVIDER_NAMES, PROVIDERS, type ProviderName, providerWithKey } from '.
 import type { ModelSettings } from '../../config/schema.js';
 import { type ModelPick, settingsOf } from '../../config/switch-model.js';
 import { messageOf } from '../../runtime/errors.js';
+import { oneLine } from '../../runtime/text.js';
 import { type Option, Picker } from '../components/picker.js';
 import { useSize } from '../components/view.js';
 import { shortPath } from '../text/paths.js';
-import { hang, oneLine } from '../text/rows.js';
+import { hang } from '../text/rows.js';
 import { style } from '../text/style.js';
 import { localOffer, type Offer } from './local-offer.js';
 import { isReady, keysFile, saveModel, targetFor } from './models.js';

@@ -1,7 +1,7 @@
 import { renderMermaidASCII } from 'beautiful-mermaid';
 import { type Diagram, toMermaid } from '../../runtime/graph/mermaid.js';
-import { plainText } from '../../runtime/text.js';
-import { hang, oneLine, wrap } from './rows.js';
+import { oneLine, plainText } from '../../runtime/text.js';
+import { hang, wrap } from './rows.js';
 import { graphemes, widthOf } from './width.js';
 
 const LABEL_WIDTHS = [44, 24, 14];

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
-import { oneLine } from './rows.js';
+import { oneLine } from '../../runtime/text.js';
 
 /** A path to show, with ~ for the home folder. */
 export function shortPath(path: string): string {

@@ -1,5 +1,4 @@
 import sliceAnsi from 'slice-ansi';
-import { plainText } from '../../runtime/text.js';
 import { style } from './style.js';
 import { breakLine, STYLE_CODE, unstyled, widthOf, withoutTabs } from './width.js';
 
@@ -66,13 +65,6 @@ export function rule(width: number, left = '', right = ''): string {
   const end = right && ` ${right} ${style.dim('─')}`;
   const start = left && `${style.dim('─')} ${truncateStart(left, width - widthOf(end) - 4)} `;
   return truncate(start + style.dim('─'.repeat(Math.max(0, width - widthOf(start + end)))) + end, width);
-}
-
-const ONE_LINE_LIMIT = 1000;
-
-/** The start of any text, made safe and put on one line. */
-export function oneLine(text: string): string {
-  return plainText(text.slice(0, ONE_LINE_LIMIT)).replace(/\s+/g, ' ').trim();
 }
 
 /** Shows cells `from` to `to` of a row in inverse. */

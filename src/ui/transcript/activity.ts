@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../../runtime/events.js';
+import { oneLine } from '../../runtime/text.js';
 import { formatSeconds } from '../text/numbers.js';
-import { oneLine, truncate } from '../text/rows.js';
+import { truncate } from '../text/rows.js';
 import { style } from '../text/style.js';
 import { widthOf } from '../text/width.js';
 
@@ -99,7 +100,10 @@ export class Activity {
         ? `trying again in ${formatSeconds(Math.max(0, Math.ceil((retryAt - now) / 1000)))}`
         : formatSeconds(Math.floor((now - since) / 1000));
       const words = truncate(
-        [agent, what].filter(Boolean).map(oneLine).join(' · '),
+        [agent, what]
+          .filter(Boolean)
+          .map((part) => oneLine(part))
+          .join(' · '),
         width - widthOf(time) - 6,
       );
       return `${spinner} ${style.dim(`${words} · ${time}`)}`;

@@ -1,9 +1,9 @@
 import type { Chart } from '../../runtime/display.js';
-import { plainText, visibleText } from '../../runtime/text.js';
+import { oneLine, plainText, visibleText } from '../../runtime/text.js';
 import { drawChart } from '../chart/draw.js';
 import { previewDocument } from '../review/document.js';
 import { formatSeconds } from '../text/numbers.js';
-import { hang, oneLine, truncate, wrap } from '../text/rows.js';
+import { hang, truncate, wrap } from '../text/rows.js';
 import { hasColour, style } from '../text/style.js';
 import { withoutTabs } from '../text/width.js';
 import type { PlanItem, Tone, ToolItem } from './items.js';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../runtime/errors.js';
+import { oneLine } from '../../runtime/text.js';
 import { GrowingMarkdown, isMarkdownLoaded, loadMarkdown } from '../text/growing-markdown.js';
-import { oneLine } from '../text/rows.js';
 import { style } from '../text/style.js';
 import { noticeRows, planRows, toolRows, userRows } from './item-rows.js';
 import type { Item, ReplyItem } from './items.js';
