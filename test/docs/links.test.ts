@@ -1,20 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { packagePath } from '../src/config/paths.js';
-
-const MANUAL = readdirSync(packagePath('docs'))
-  .filter((name) => name.endsWith('.md'))
-  .map((name) => `docs/${name}`);
-
-function tokensOf(page, ...types) {
-  const found = [];
-  marked.walkTokens(marked.lexer(readFileSync(packagePath(page), 'utf8')), (token) => {
-    if (types.includes(token.type)) found.push(token);
-  });
-  return found;
-}
+import { packagePath } from '../../src/config/paths.js';
+import { PAGES, tokensOf } from './pages.js';
 
 /** As GitHub names them. */
 const anchorsOf = (page) =>
@@ -25,7 +13,7 @@ const anchorsOf = (page) =>
       .replaceAll(' ', '-'),
   );
 
-test.each(['README.md', 'CONTRIBUTING.md', ...MANUAL])('the links of %s lead somewhere', (page) => {
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
   const broken = tokensOf(page, 'link', 'image')
     .map(({ href }) => href)
     .filter((href) => {
@@ -35,4 +23,9 @@ test.each(['README.md', 'CONTRIBUTING.md', ...MANUAL])('the links of %s lead som
       return !existsSync(packagePath(target)) || (anchor && !anchorsOf(target).includes(anchor));
     });
   expect(broken).toEqual([]);
+});
+
+test('the README lists every page of the manual', () => {
+  const listed = tokensOf('README.md', 'link').map(({ href }) => href);
+  expect(PAGES.filter((page) => page !== 'README.md' && !listed.includes(page))).toEqual([]);
 });
