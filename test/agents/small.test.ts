@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { lesson } from '../../src/agents/small/lesson.js';
 import { isLooping } from '../../src/providers/local/looping.js';
-import { sketchSchema } from '../../src/solidx/blueprint/sketch.js';
+import { sketchSchema } from '../../src/solidx/sketch/schema.js';
 import { armatureIn, callOf } from '../support/cli.js';
 import { CRM_BLUEPRINT } from '../support/crm.js';
 import { apply, fixtureProject, readMetadata, snapshot } from '../support/project.js';

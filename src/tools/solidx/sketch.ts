@@ -1,8 +1,9 @@
 import { parametersOf } from '../../runtime/agent.js';
 import type { Tool } from '../../runtime/tool.js';
 import type { Blueprint } from '../../solidx/blueprint/schema.js';
-import { readSketch, sketchSchema } from '../../solidx/blueprint/sketch.js';
 import { loadCatalog } from '../../solidx/metadata/catalog.js';
+import { readSketch } from '../../solidx/sketch/read.js';
+import { sketchSchema } from '../../solidx/sketch/schema.js';
 import { applyTool } from './apply.js';
 import { settledProject } from './project.js';
 

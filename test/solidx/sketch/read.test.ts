@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { blueprintSchema } from '../../src/solidx/blueprint/schema.js';
-import { readSketch } from '../../src/solidx/blueprint/sketch.js';
-import { loadCatalog } from '../../src/solidx/metadata/catalog.js';
-import { apply, fixtureProject, plan } from '../support/project.js';
+import { blueprintSchema } from '../../../src/solidx/blueprint/schema.js';
+import { loadCatalog } from '../../../src/solidx/metadata/catalog.js';
+import { readSketch } from '../../../src/solidx/sketch/read.js';
+import { apply, fixtureProject, plan } from '../../support/project.js';
 
 const CRM = {
   module: 'crm',
