@@ -2,11 +2,8 @@
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { installPeers } from './support/peers.js';
+import { ISOLATED, installAgents } from './support/peers.js';
 
-const PEERS = ['@mariozechner/pi-coding-agent@0.73.1', '@openai/codex@0.177.4'];
-// The peers call home even with updates off, so they get a network with nothing but loopback.
-const ISOLATED = ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 /** A key takes a few milliseconds, and two runs of one program differ by this much. */
 const SAME_WITHIN_NOISE = 0.8;
 
@@ -16,7 +13,7 @@ export async function run() {
       `The chat benchmark runs its peers only in a network namespace of their own. That needs Linux with "unshare -rn" and "ip": ${error.shortMessage}`,
     );
   });
-  const bin = join(await installPeers(PEERS), 'node_modules/.bin');
+  const bin = await installAgents();
   const [loadBefore] = loadavg();
   const script = join(import.meta.dirname, 'support/measure-chat.js');
   const { stdout } = await execa('unshare', [...ISOLATED, process.execPath, script, bin], {

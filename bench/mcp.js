@@ -2,21 +2,19 @@
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
+import { ISOLATED, PEERS_FOLDER } from './support/peers.js';
 import { loadSources, root } from './support/sources.js';
 import { median } from './support/statistics.js';
 
 const RUNS = 5;
 const ORIGINAL = 'solidx-ai-agent==0.2.9';
-const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-const venv = join(cache, 'armature-bench', ORIGINAL.replace('==', '-'));
-// Each server gets a network with nothing but loopback, so that none can call home.
-const ISOLATED = ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+const venv = join(PEERS_FOLDER, ORIGINAL.replace('==', '-'));
 
 export async function run() {
   const original = await installOriginal();

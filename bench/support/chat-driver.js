@@ -1,5 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sumBy } from 'lodash-es';
+import { ignoringExit, kibibytesOf, procFile, tickedMs } from './processes.js';
 import { loadSources } from './sources.js';
 
 const { startChat } = await loadSources(['test/support/terminal']);
@@ -7,7 +9,6 @@ const { startChat } = await loadSources(['test/support/terminal']);
 /** The key that is timed. No program shows it by itself, so those on screen are echoes. */
 const KEY = 'Z';
 const PATIENCE_MS = 60_000;
-const CLOCK_TICK_MS = 10;
 // The kernel's own echo is turned off first, or it would pass for the program's. A line then starts the clock.
 const GATE = ['sh', '-c', 'stty -echo; echo gate; read go; exec "$@"', 'sh'];
 
@@ -79,26 +80,8 @@ function processesOf(home) {
 }
 
 function usageOf(pids) {
-  const sum = (values) => values.reduce((total, value) => total + Number(value ?? 0), 0);
-  // User and system time, of the process and of its children that have ended.
-  const ticks = pids.flatMap((pid) =>
-    procFile(pid, 'stat')
-      .replace(/^.*\) /s, '')
-      .split(' ')
-      .slice(11, 15),
-  );
-  const kibibytes = pids.map((pid) => /VmRSS:\s+(\d+)/.exec(procFile(pid, 'status'))?.[1]);
-  return { cpuMs: sum(ticks) * CLOCK_TICK_MS, mebibytes: sum(kibibytes) / 1024 };
-}
-
-function procFile(pid, name) {
-  return ignoringExit(() => readFileSync(`/proc/${pid}/${name}`, 'utf8')) ?? '';
-}
-
-function ignoringExit(action) {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+  return {
+    cpuMs: sumBy(pids.map(tickedMs), ({ own, children }) => own + children),
+    mebibytes: sumBy(pids, (pid) => kibibytesOf(pid, 'VmRSS')) / 1024,
+  };
 }

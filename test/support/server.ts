@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { PROTOCOL } from '../../src/server/protocol.js';
 import { armatureIn } from './cli.js';
@@ -12,28 +12,31 @@ export const bearer = (secret) => ({ authorization: `Bearer ${secret}` });
 /** The built program's `serve` on a free port, with a scripted model. `start` runs another on the same home. */
 export async function served(script, { cwd = tempFolder(), env = {}, args = [] } = {}) {
   const armature = await armatureIn(cwd, script, { env: { ARMATURE_TOKEN: TOKEN, ...env } });
-  const start = async () => {
-    const child = armature.run(['serve', '--port', '0', '--json', ...args]);
-    const stop = (signal = 'SIGTERM') => {
-      if (child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
-      return child;
-    };
-    onTestFinished(async () => void (await stop('SIGKILL')));
-    const failed = child.then(({ stderr }) => Promise.reject(new Error(stderr)));
-    const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), failed]);
-    const { url, token = TOKEN } = JSON.parse(line);
-    const api = async (method, path, body = undefined, headers = bearer(token)) => {
-      const response = await fetch(`${url}/api/agent${path}`, {
-        method,
-        headers,
-        body: JSON.stringify(body),
-      });
-      return { status: response.status, body: await response.json() };
-    };
-    const connect = (options = {}) => connectTo(url, { headers: bearer(token), ...options });
-    return { url, token, api, connect, stop };
-  };
+  const start = () => startServer(armature.run, args);
   return { ...armature, cwd, start, ...(await start()) };
+}
+
+/** `run` starts the built program with the given arguments. */
+export async function startServer(run, args = []) {
+  const child = run(['serve', '--port', '0', '--json', ...args]);
+  const stop = (signal = 'SIGTERM') => {
+    if (child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
+    return child;
+  };
+  onTestFinished(async () => void (await stop('SIGKILL')));
+  const failed = child.then(({ stderr }) => Promise.reject(new Error(stderr)));
+  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), failed]);
+  const { url, token = TOKEN } = JSON.parse(line);
+  const api = async (method, path, body = undefined, headers = bearer(token)) => {
+    const response = await fetch(`${url}/api/agent${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    return { status: response.status, body: await response.json() };
+  };
+  const connect = (options = {}) => connectTo(url, { headers: bearer(token), ...options });
+  return { url, token, api, connect, stop };
 }
 
 /** With `protocols: []`, it is a client written for solidx-agent. */
@@ -52,7 +55,7 @@ export async function connectTo(url, { protocols = [PROTOCOL], ...options } = {}
     while (true) {
       while (read < frames.length) if (frames[read++].type === type) return frames[read - 1];
       await Promise.race([once(socket, 'message'), closed]);
-      expect(read < frames.length, `closed before ${type}: ${JSON.stringify(frames.at(-1))}`).toBe(true);
+      if (read === frames.length) throw new Error(`Closed before ${type}: ${JSON.stringify(frames.at(-1))}`);
     }
   }
 

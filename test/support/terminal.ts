@@ -76,6 +76,23 @@ export function startChat({
   };
   const screen = () => linesFrom(emulator.buffer.active.baseY);
 
+  /** A request for approval shows that it accepts keys by turning its first choice bold. */
+  function takesAnswer() {
+    const row = screen()
+      .split('\n')
+      .findLastIndex((line) => line.startsWith(' y allow'));
+    const buffer = emulator.buffer.active;
+    return (
+      row >= 0 &&
+      Boolean(
+        buffer
+          .getLine(buffer.baseY + row)
+          ?.getCell(1)
+          ?.isBold(),
+      )
+    );
+  }
+
   /** Waits for text, a pattern or a condition to hold for the screen, and returns the screen. */
   async function waitFor(wanted: string | RegExp | ((screen: string) => boolean), timeoutMs = 20_000) {
     const holds = (text: string) =>
@@ -123,21 +140,10 @@ export function startChat({
     ready: () => waitFor(/ (confirm|human|yolo) · |\? Approval/),
     /** Types a message or a command, and Enter. */
     send: (text: string) => press(text, 'enter'),
-    /** Waits until a request for approval accepts keys, which its first choice shows by turning bold, and presses these. */
+    takesAnswer,
+    /** Waits until a request for approval accepts keys, and presses these. */
     async answer(...keys: string[]) {
-      await waitFor((text) => {
-        const row = text.split('\n').findLastIndex((line) => line.startsWith(' y allow'));
-        const buffer = emulator.buffer.active;
-        return (
-          row >= 0 &&
-          Boolean(
-            buffer
-              .getLine(buffer.baseY + row)
-              ?.getCell(1)
-              ?.isBold(),
-          )
-        );
-      }, 120_000);
+      await waitFor(takesAnswer, 120_000);
       await press(...keys);
     },
     resize(columns: number, height: number) {

@@ -85,7 +85,8 @@ export const openai: Dialect = {
 
 function readMessages(messages: Wire[]): SeenMessage[] {
   const waiting = new Map<string, string>();
-  const seen = messages.map(({ role, content, tool_calls, tool_call_id }): SeenMessage => {
+  const seen = messages.map(({ role, content: sent, tool_calls, tool_call_id }): SeenMessage => {
+    const content = Array.isArray(sent) ? sent.map(({ text }) => text).join('') : sent;
     if (role === 'tool') {
       const name = waiting.get(tool_call_id);
       demand(waiting.delete(tool_call_id), `No call with the id ${tool_call_id} is waiting`);
