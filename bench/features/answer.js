@@ -17,7 +17,7 @@ export default [
     model: ({ size }) => [
       { text: `${''.padEnd(size * TOKEN_LENGTH, PARAGRAPH)}\n\nFinale`, chunkSize: TOKEN_LENGTH },
     ],
-    through: alike([...AGENT_INTERFACES, 'library'], (driver) => driver.send(QUESTION)),
+    through: alike([...AGENT_INTERFACES, 'library'], (driver) => driver.send(QUESTION, { until: 'Finale' })),
     check: ({ text }) => assert.match(text, /Finale/),
     beside: [{ name: 'pi', targets: { headless: 2 }, start: (place) => () => place.pi(QUESTION) }],
   },

@@ -36,7 +36,8 @@ export async function launch({ command, cwd, env }, args = []) {
       const timer = setTimeout(fail, PATIENCE_MS);
       const look = () => {
         const now = performance.now();
-        if (!holds()) return;
+        // A frame that has arrived in part is not shown yet.
+        if (chat.emulator.modes.synchronizedOutputMode || !holds()) return;
         listener.dispose();
         clearTimeout(timer);
         resolve(now);

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { launch } from '../chat-driver.js';
 import { onTestFinished } from '../cleanup.js';
 
 export const title = 'Chat';
 const AT_REST = '› Describe an app or a change';
 const ASKING = '\n y allow';
+/** A quick turn can end before the chat has loaded what draws its answer. */
+const LAST_FRAME_MS = 700;
 
 /** A turn's `text` is the screen, and a turn that fails shows only there. `terminal` is that of chat-driver.js. */
 export async function start(place) {
@@ -17,8 +20,9 @@ export async function start(place) {
 
   const has = (wanted) =>
     typeof wanted === 'string' ? terminal.screen().includes(wanted) : wanted.test(terminal.screen());
-  const ended = async (holds = () => true) => {
-    await terminal.when(() => holds() && (has(AT_REST) || has(ASKING)));
+  const ended = async (until) => {
+    await terminal.when(() => has(until ?? '') && (has(AT_REST) || has(ASKING)));
+    if (!until && !has(ASKING)) await place.untimed(() => sleep(LAST_FRAME_MS));
     return { text: terminal.screen(), waiting: has(ASKING) };
   };
   const enter = async (text) => {
@@ -30,15 +34,17 @@ export async function start(place) {
   };
   return {
     terminal,
-    async send(text) {
+    /** With `until`, the time also runs until this text or pattern shows. */
+    async send(text, { until } = {}) {
       await enter(text);
-      return ended();
+      return ended(until);
     },
-    async approve() {
+    async approve({ until } = {}) {
       // A request takes no answer at first, so that typing cannot answer it.
       await place.untimed(() => terminal.when(terminal.takesAnswer));
       terminal.type('y');
-      return ended(() => !terminal.takesAnswer());
+      await terminal.when(() => !terminal.takesAnswer());
+      return ended(until);
     },
     /** A slash command, until the screen shows this text or pattern. */
     async command(line, until) {

@@ -14,7 +14,8 @@ export function start(place) {
   }
   return {
     command,
-    send: (text, options) => command([...(place.session ? ['--resume', place.session] : []), text], options),
+    send: (text, { until: _, ...options } = {}) =>
+      command([...(place.session ? ['--resume', place.session] : []), text], options),
     approve: () => command(['approve', place.session]),
   };
 }
