@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { LocalEmbedder } from '../../src/memory/embedding/local.js';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { LOCAL_EMBEDDINGS as LOCAL, REAL_EMBEDDINGS as REAL } from '../support/embeddings.js';
+import { isRunning } from '../support/processes.js';
 import { tempFolder } from '../support/temp.js';
 import { chatWith } from '../ui/support.js';
 
@@ -27,6 +29,30 @@ it('finds by meaning with the real model, from the command line and in the chat'
   await chat.send('Add a model for billing customers, with a bill number');
   await chat.waitFor('Done.');
   expect(model.requests[0].messages[0].text.match(/^- .*/gm)).toEqual([`- ${FACTS[1]}`]);
+});
+
+it('ends the idle model, and starts it again for the next text', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const embedder = new LocalEmbedder({}, REAL);
+  onTestFinished(() => embedder.close());
+  await embedder.load(() => {});
+  const before = await embedder.embed(FACTS);
+  const { pid } = embedder.child.process;
+  await vi.advanceTimersByTimeAsync(9 * 60_000);
+  expect(isRunning(pid)).toBe(true);
+  await vi.advanceTimersByTimeAsync(60_000);
+  await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 10_000);
+  expect(embedder.isReady).toBe(true);
+  expect(await embedder.embed(FACTS)).toEqual(before);
+});
+
+it('says what a folder for a model must hold', async () => {
+  const embedder = new LocalEmbedder({ model: tempFolder() }, REAL);
+  await expect(embedder.load(() => {})).rejects.toThrow(
+    /tokenizer\.json'\. embeddings\.model must be a folder/,
+  );
+  expect([embedder.isReady, embedder.child.isAlive]).toEqual([false, false]);
 });
 
 it('answers by keywords while the download stalls, and leaves at once', async () => {

@@ -8,7 +8,7 @@ export interface Embedder {
   readonly id: string;
   /** Below this cosine, two texts are about different things. Each model has its own scale. */
   readonly minSimilarity: number;
-  /** False while using it would mean waiting for a download or for the model to load. */
+  /** False until the model is downloaded and has run once. */
   readonly isReady: boolean;
   /** `load` would begin with a download. */
   readonly needsDownload?: boolean;

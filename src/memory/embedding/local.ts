@@ -1,10 +1,10 @@
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { MessageChannel, Worker } from 'node:worker_threads';
-import { cacheFolder, packagePath } from '../../config/paths.js';
+import { cacheFolder } from '../../config/paths.js';
 import type { HubModel } from '../../providers/download.js';
+import { Child } from '../../providers/local/child.js';
 import { messageOf } from '../../runtime/errors.js';
+import type { EmbedJob } from './embed.worker.js';
 import type { Embedder, EmbedderOptions } from './embedder.js';
 
 const MINI_LM: HubModel = {
@@ -29,7 +29,12 @@ const MINI_LM: HubModel = {
   ],
 };
 
-/** An ONNX model in a thread of its own: ours from the hub, or one in a folder of the user's. */
+const IDLE_MS = 10 * 60_000;
+
+/**
+ * An ONNX model: ours from the hub, or one in a folder of the user's. It has a process of its own, which ends
+ * when it is idle and starts again for the next text. A thread would keep most of its memory after it ended.
+ */
 export class LocalEmbedder implements Embedder {
   readonly id: string;
   readonly minSimilarity: number;
@@ -38,9 +43,9 @@ export class LocalEmbedder implements Embedder {
   isReady = false;
   private readonly ownFolder: string | undefined;
   private loading: Promise<void> | undefined;
-  private worker: Worker | undefined;
+  private child: Child | undefined;
+  private idle: NodeJS.Timeout | undefined;
   private readonly closing = new AbortController();
-  private crashed = new AbortController();
 
   constructor(
     { model = MINI_LM.name, min_similarity = 0.3 }: EmbedderOptions,
@@ -67,45 +72,41 @@ export class LocalEmbedder implements Embedder {
     return this.loading;
   }
 
-  async embed(texts: string[], _purpose?: unknown, interrupt?: AbortSignal): Promise<Float32Array[]> {
-    const signal = AbortSignal.any([this.closing.signal, this.crashed.signal, interrupt ?? []].flat());
-    const { port1, port2 } = new MessageChannel();
+  async embed(texts: string[], _purpose?: unknown, interrupt?: AbortSignal): Promise<number[][]> {
+    const signal = AbortSignal.any([this.closing.signal, interrupt ?? []].flat());
+    signal.throwIfAborted();
+    if (!this.child?.isAlive) this.child = new Child('embed.worker.js');
+    const { child, folder } = this;
+    clearTimeout(this.idle);
+    this.idle = setTimeout(() => child.stop(), IDLE_MS).unref();
     try {
-      this.worker?.postMessage({ texts, port: port2 }, [port2]);
-      const [vectors] = await once(port1, 'message', { signal });
-      return vectors as Float32Array[];
+      return await child.ask({ folder, texts } satisfies EmbedJob, { signal });
     } catch (error) {
-      throw signal.reason ?? error;
-    } finally {
-      port1.close();
+      signal.throwIfAborted();
+      this.isReady = false;
+      this.loading = undefined;
+      if (!child.isAlive) throw new Error("The embedding model's process ended. Memory may be short.");
+      await child.stop();
+      const remedy = this.ownFolder
+        ? 'embeddings.model must be a folder with tokenizer.json, tokenizer_config.json and onnx/model_quantized.onnx.'
+        : 'Delete that folder to download it again.';
+      throw new Error(`The model in ${folder} failed: ${messageOf(error)}. ${remedy}`);
     }
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.closing.abort();
-    void this.worker?.terminate();
+    clearTimeout(this.idle);
+    await this.child?.stop();
   }
 
   private async start(onProgress: (status: string) => void): Promise<void> {
-    const { env, folder } = this;
-    const { signal } = this.closing;
     if (this.needsDownload) {
       const { download } = await import('../../providers/download.js');
       const words = { title: 'the embedding model', remedy: 'choose another embeddings.provider' };
-      await download(MINI_LM, folder, { ...words, env, signal, onProgress });
+      const { env, closing } = this;
+      await download(MINI_LM, this.folder, { ...words, env, signal: closing.signal, onProgress });
     }
-    signal.throwIfAborted();
-    const remedy = this.ownFolder
-      ? 'embeddings.model must be a folder with tokenizer.json, tokenizer_config.json and onnx/model_quantized.onnx.'
-      : 'Delete that folder to download it again.';
-    this.crashed = new AbortController();
-    this.worker = new Worker(packagePath('dist', 'embed.worker.js'), { workerData: folder, execArgv: [] });
-    this.worker.unref();
-    this.worker.on('error', (error) => {
-      this.isReady = false;
-      this.loading = undefined;
-      this.crashed.abort(new Error(`The model in ${folder} failed: ${messageOf(error)}. ${remedy}`));
-    });
     // The first run is the slow one.
     await this.embed(['ready']);
     this.isReady = true;
