@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AS_TREE, signalTree } from '../../runtime/processes.js';
 import { liveOutput } from '../live-output.js';
+import { PlainOutput } from './plain-output.js';
 import { findBash } from './shell.js';
 
 /** A command that prints more than this many characters is stopped. */
@@ -20,6 +21,7 @@ export interface ShellOptions {
 }
 
 export interface ShellResult {
+  /** Both streams, as plain text. */
   output: string;
   /** The exit status, or the signal that ended the shell. */
   exit: number | string;
@@ -51,12 +53,12 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   };
   const interrupt = (): void => stop('interrupt');
 
-  let output = '';
+  const output = new PlainOutput();
   const progress = liveOutput(onOutput);
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (chunk: string) => {
-      if (output.length > OUTPUT_LIMIT) return stop('output');
-      output += chunk;
+      if (output.received > OUTPUT_LIMIT) return stop('output');
+      output.add(chunk);
       progress.add(chunk);
     });
   }
@@ -77,5 +79,5 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   process.off('exit', killGroup);
   child.stdout.destroy();
   child.stderr.destroy();
-  return { output, exit: status ?? endedBy, stoppedFor };
+  return { output: output.end(), exit: status ?? endedBy, stoppedFor };
 }

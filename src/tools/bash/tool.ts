@@ -27,7 +27,7 @@ export function bashTool(timeoutSeconds: number): Tool {
       });
       signal.throwIfAborted();
       const problem = problemOf(result, timeoutSeconds);
-      const text = [plainText(result.output).trimEnd(), problem].filter(Boolean).join('\n');
+      const text = [result.output.trimEnd(), problem].filter(Boolean).join('\n');
       return { text, failed: problem !== undefined };
     },
   });
