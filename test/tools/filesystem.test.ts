@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { locate } from '../../src/tools/filesystem/locate.js';
+import { search } from '../../src/tools/filesystem/search.js';
 import { editOf, filesystemIn } from '../support/code.js';
 import { tempFolder } from '../support/temp.js';
 
@@ -46,6 +48,18 @@ it('searches names and lines as plain text, past packages, binaries and secrets'
     'solid-api/.env': 'KEY=find(me)',
   });
   expect(await use({ action: 'search', find: 'FIND(me' })).toBe('src/a.ts:2: find(Me)\nsrc/find(me).md');
+});
+
+it('searches on past a file that cannot be read, and says so', async () => {
+  const { root } = project({ 'a.md': 'Ada', 'b.md': 'İİ Ada', 'solid-ui/.next/c.js': 'Ada' });
+  const mayRead = (path) => {
+    if (path === 'a.md') rmSync(join(root, path), { force: true });
+    return true;
+  };
+  const options = { signal: new AbortController().signal, mask: (text) => text, mayRead };
+  expect(await search(locate(root, '.'), 'ada', options)).toBe(
+    'b.md:1: İİ Ada\n[1 path could not be read, such as a.md.]',
+  );
 });
 
 it('leaves out of a search the files that a rule guards', async () => {

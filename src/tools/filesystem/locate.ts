@@ -4,6 +4,9 @@ import { followLinks } from '../../config/follow-links.js';
 import { pathInside } from '../../config/paths.js';
 import { InputError } from '../../runtime/errors.js';
 
+/** Folders of installed, built or private files, which no walk of the project enters. */
+export const NOT_SEARCHED = new Set(['node_modules', 'dist', '.next', '.git', '.armature']);
+
 export interface Located {
   absolute: string;
   /** From the project's root, with forward slashes and every link followed. */

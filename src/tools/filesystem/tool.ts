@@ -11,7 +11,7 @@ import { PROJECT_LANE, projectFor, settledProject } from '../solidx/project.js';
 import { draftFiles, loadDraft, NO_DRAFT, saveDraft } from './draft.js';
 import { locate } from './locate.js';
 import type { Change } from './prepare-change.js';
-import { FILE_LIMIT, pageOf, readPath, search } from './read.js';
+import { FILE_LIMIT, pageOf, readPath } from './read.js';
 
 const MAX_EDITS = 200;
 
@@ -70,7 +70,7 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
         mask: secretsOf(context.turn).mask,
         mayRead: readableUnder(job.path, context),
       };
-      return search(locate(project.root, job.path), job.find, options);
+      return (await import('./search.js')).search(locate(project.root, job.path), job.find, options);
     }
     if (job.action === 'discard') {
       await saveDraft(context, await loadDraft(context), NO_DRAFT);

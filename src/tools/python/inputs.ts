@@ -6,8 +6,7 @@ import { pathInside } from '../../config/paths.js';
 import { holdsSecrets } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
-import { type Located, locate } from '../filesystem/locate.js';
-import { NOT_SEARCHED } from '../filesystem/read.js';
+import { type Located, locate, NOT_SEARCHED } from '../filesystem/locate.js';
 import type { FileCopy } from './interpreter.js';
 import { FILES_LIMIT, MIB } from './limits.js';
 

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { NOT_SEARCHED } from '../filesystem/read.js';
+import { NOT_SEARCHED } from '../filesystem/locate.js';
 
 export const SKILLS_FOLDER = '.agents/skills';
 const MAX_DEPTH = 4;
