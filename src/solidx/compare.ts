@@ -1,5 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
+import { claimer } from './group-by.js';
 import { type Catalog, type Module, modelsOf, type PlacedModel } from './metadata/catalog.js';
+import { sameJson } from './metadata/json.js';
 import { entries, type Field, type Model } from './metadata/types.js';
 
 export interface Change<T> {
@@ -18,12 +19,10 @@ export function changedEntries<T>(
   after: T[] | undefined,
   nameOf: (item: T) => string,
 ): Change<T>[] {
-  const unmatched = new Map<string, T[]>();
-  for (const item of entries(before))
-    unmatched.set(nameOf(item), [...(unmatched.get(nameOf(item)) ?? []), item]);
+  const claim = claimer(entries(before), nameOf);
   return entries(after)
-    .map((item) => ({ before: unmatched.get(nameOf(item))?.shift(), after: item }))
-    .filter((change) => !isDeepStrictEqual(change.before, change.after));
+    .map((item) => ({ before: claim(nameOf(item)), after: item }))
+    .filter((change) => !sameJson(change.before, change.after));
 }
 
 export function changedModels(catalog: Catalog, module: Module): ModelChange[] {

@@ -6,13 +6,14 @@ import type { Blueprint } from './blueprint/schema.js';
 import { buildCatalog } from './build/index.js';
 import { siteOf } from './build/site.js';
 import { realPathInside } from './changeset/files.js';
-import { CHANGESET_VERSION, type Changeset } from './changeset/types.js';
+import { CHANGESET_VERSION, type Changeset, type FileChange } from './changeset/types.js';
 import { addedFaults, refuseOrNote } from './check/added.js';
 import { findGenerator } from './codegen/generator.js';
 import { type Job, modelFiles } from './codegen/job.js';
 import { planCode } from './codegen/plan.js';
 import { changedModels } from './compare.js';
-import { loadCatalog } from './metadata/catalog.js';
+import { excessOf, loadCatalog, type Module } from './metadata/catalog.js';
+import { measureJson } from './metadata/json-text.js';
 import { serialise } from './metadata/serialise.js';
 import { planMigration } from './migrate/plan.js';
 import { isHarmless, planSteps } from './migrate/steps.js';
@@ -50,12 +51,11 @@ export async function planChange(
   const lacksGenerator = !generator && !options.withoutCode;
   if (lacksGenerator) refuseStaleCode(job, steps);
   const needsCode = job.modules.length > 0;
-  const code = generator && needsCode ? await generator.run(job, options) : [];
-  const metadata = build.changedModules.map(({ name, document, text }) => ({
-    path: metadataPath(project, name),
-    before: text,
-    after: serialise(document, text),
-  }));
+  // The generator has its own thread, so the metadata is written out meanwhile.
+  const [code, metadata] = await Promise.all([
+    generator && needsCode ? generator.run(job, options) : [],
+    metadataChanges(project, build.changedModules),
+  ]);
   const written = [...metadata, ...build.files, ...code];
   for (const { path } of written) realPathInside(project.root, path);
   const notes = refuseOrNote(
@@ -91,6 +91,15 @@ export async function planChange(
     migration: rows.migration,
     losesData: rows.losesData,
   };
+}
+
+async function metadataChanges(project: Project, modules: Module[]): Promise<FileChange[]> {
+  return modules.map(({ name, document, text }) => {
+    const after = serialise(document, text);
+    const excess = excessOf(measureJson(after), Buffer.byteLength(after));
+    if (excess) throw new InputError(`The module ${name} could not be read after this change, as ${excess}.`);
+    return { path: metadataPath(project, name), before: text, after };
+  });
 }
 
 /** Entities that are left behind the metadata would undo the change at the next start, and the values with it. */

@@ -1,8 +1,9 @@
-import { Positions } from './check/positions.js';
-import { RULES } from './check/rules/index.js';
+import { pathsIn } from './check/positions.js';
+import { METADATA_RULES } from './check/rules/index.js';
 import { newIssues, runRules } from './check/run.js';
 import { ALL_SECTIONS, holderOf, titleOf } from './check/sections.js';
 import { Sources } from './check/sources.js';
+import { partsWithout } from './check/unaffected.js';
 import type { Catalog, Module } from './metadata/catalog.js';
 import type { Model } from './metadata/types.js';
 import type { Project } from './project.js';
@@ -20,21 +21,20 @@ export function referrersOf(
   subjects: Record<string, unknown>[],
 ): string[] {
   if (subjects.length === 0) return [];
-  const sources = new Sources(project);
   const modules = [...catalog.modules, catalog.core];
   const key = subjects[0] && 'singularName' in subjects[0] ? 'singularName' : 'name';
   const names = subjects.map((subject) => subject[key]);
-  const before = runRules(RULES, catalog, sources, modules);
+  const run = { sources: new Sources(project), modules, skipped: partsWithout(catalog, names.map(String)) };
+  const before = runRules(METADATA_RULES, catalog, run);
   for (const subject of subjects) subject[key] = ANOTHER_NAME;
-  const after = runRules(RULES, catalog, sources, modules);
+  const after = runRules(METADATA_RULES, catalog, run);
   for (const [index, subject] of subjects.entries()) subject[key] = names[index];
 
-  const positions = new Map(modules.map((module) => [module, new Positions('', module.document)]));
+  const paths = new Map(modules.map((module) => [module, pathsIn(module.document)]));
   const found = newIssues(before, after)
     .filter(({ code, message }) => BROKEN_REFERENCE.test(code) && !message.includes(ANOTHER_NAME))
-    .filter(({ code }) => code !== 'unknown-permission')
     .map(({ module, at: [owner, last] }) =>
-      place(module, [...(positions.get(module)?.stepsTo(owner) ?? []), last ?? '']),
+      place(module, [...(paths.get(module)?.(owner) ?? []), last ?? '']),
     );
   return [...new Set(found)];
 }

@@ -1,15 +1,18 @@
-import { isDeepStrictEqual } from 'node:util';
 import { counted } from '../runtime/text.js';
 import { descendants, fieldNodes } from './build/layouts.js';
 import type { FileChange } from './changeset/types.js';
 import { changedEntries } from './compare.js';
+import { groupBy } from './group-by.js';
 import { describeRole } from './metadata/describe.js';
 import { describeFilter } from './metadata/filters.js';
+import { sameJson } from './metadata/json.js';
 import {
   type Entry,
   entries,
   isRecord,
   type LayoutNode,
+  listAt,
+  type Menu,
   type ModuleDocument,
   strings,
   type View,
@@ -22,8 +25,6 @@ interface Section {
   detail?(entry: Entry): string;
 }
 
-const listAt = (owner: unknown, key: string): Entry[] =>
-  entries(isRecord(owner) ? (owner[key] as Entry[]) : []);
 const section = (key: string, title: Section['title'], detail?: Section['detail']): Section => ({
   list: (document) => listAt(document, key),
   title,
@@ -82,13 +83,11 @@ const SECTIONS: Section[] = [
         .join(', '),
   ),
   {
-    list: (document) => {
-      const values = listAt(document, 'listOfValues');
-      return [...new Set(values.map(({ type }) => type))].map((type) => ({
-        type,
-        values: values.filter((each) => each.type === type),
-      }));
-    },
+    list: (document) =>
+      Array.from(
+        groupBy(listAt(document, 'listOfValues'), ({ type }) => type),
+        ([type, values]) => ({ type, values }),
+      ),
     title: ({ type }) => `list of values ${type}`,
     detail: (list) =>
       listAt(list, 'values')
@@ -184,7 +183,7 @@ function fieldChanges(before: LayoutNode, after: LayoutNode): string[] {
   for (const { attrs = {} } of fieldNodes(after)) {
     const was = old.get(attrs.name);
     for (const [key, value] of Object.entries(attrs)) {
-      if (!was || isDeepStrictEqual(was[key], value)) continue;
+      if (!was || sameJson(was[key], value)) continue;
       const trait = key.replace('isSearchable', 'searchable');
       const phrase = typeof value === 'boolean' ? `${value ? '' : 'not '}${trait}` : `${trait} ${value}`;
       changed.set(phrase, [...(changed.get(phrase) ?? []), String(attrs.name)]);
@@ -195,15 +194,17 @@ function fieldChanges(before: LayoutNode, after: LayoutNode): string[] {
 
 function moves(before: ModuleDocument | undefined, after: ModuleDocument): string[] {
   const labels = new Map(entries(after.menus).map(({ name, displayName }) => [name, displayName ?? name]));
-  const moved = new Map<string, string[]>();
-  for (const change of changedEntries(before?.menus, after.menus, ({ name }) => name)) {
-    const parent = change.after.parentMenuItemUserKey || '';
-    if (parent !== (change.before?.parentMenuItemUserKey || ''))
-      moved.set(parent, [...(moved.get(parent) ?? []), labels.get(change.after.name) ?? '']);
-  }
+  const parentOf = (menu: Menu | undefined): string => menu?.parentMenuItemUserKey || '';
+  const changes = changedEntries(before?.menus, after.menus, ({ name }) => name);
+  const moved = groupBy(
+    changes
+      .filter((change) => parentOf(change.after) !== parentOf(change.before))
+      .map((change) => change.after),
+    parentOf,
+  );
   return [...moved].map(
     ([parent, items]) =>
-      `Put ${items.join(', ')} ${parent ? `under the menu ${labels.get(parent)}` : 'at the top of the menu'}`,
+      `Put ${items.map(({ name }) => labels.get(name)).join(', ')} ${parent ? `under the menu ${labels.get(parent)}` : 'at the top of the menu'}`,
   );
 }
 

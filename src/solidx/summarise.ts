@@ -1,10 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
+import difference from 'lodash-es/difference.js';
 import differenceBy from 'lodash-es/differenceBy.js';
 import { counted } from '../runtime/text.js';
 import { changedEntries, changedModels, type ModelChange } from './compare.js';
 import { someOf } from './faults.js';
 import type { Catalog, Module } from './metadata/catalog.js';
 import { describeRole, describeType } from './metadata/describe.js';
+import { sameJson } from './metadata/json.js';
 import { entries, type Field, strings } from './metadata/types.js';
 import { summariseSections } from './summarise-sections.js';
 
@@ -37,9 +38,7 @@ export function summarise(catalog: Catalog, module: Module): string[] {
   const removed = screens.flatMap((each) => each.removed);
 
   const roles = changedEntries(before?.roles, after.roles, ({ name }) => name).map((change) => {
-    const granted = strings(change.after.permissions).filter(
-      (name) => !change.before?.permissions?.includes(name),
-    );
+    const granted = difference(strings(change.after.permissions), strings(change.before?.permissions));
     if (change.before && granted.length === 0) return undefined;
     const role = describeRole({
       name: change.after.name,
@@ -96,7 +95,7 @@ function differences(
   except?: string,
 ): string {
   return Object.keys({ ...before, ...after })
-    .filter((key) => key !== except && !isDeepStrictEqual(before[key], after[key]))
+    .filter((key) => key !== except && !sameJson(before[key], after[key]))
     .map((key) => (after[key] == null ? `no ${key}` : `${key} becomes ${JSON.stringify(after[key])}`))
     .join(', ');
 }

@@ -1,11 +1,11 @@
 import { InputError } from '../runtime/errors.js';
-import { type Entry, text } from './check/issue.js';
+import { text } from './check/issue.js';
 import { entriesOf, type Section } from './check/sections.js';
 import { choices } from './faults.js';
 import { allFields, type Catalog, findModel, findNamed, indexModels, modelsOf } from './metadata/catalog.js';
 import { describeField, describeRole } from './metadata/describe.js';
 import { permissionPrefix, permissionsFor } from './metadata/permissions.js';
-import { entries, type Model, type Role, strings } from './metadata/types.js';
+import { type Entry, entries, type Model, type Role, strings } from './metadata/types.js';
 import type { Project } from './project.js';
 import { referrersOf } from './referrers.js';
 

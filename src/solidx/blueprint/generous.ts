@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { choices } from '../faults.js';
+import { parseJson } from '../metadata/json.js';
 import { looseKey } from '../metadata/naming.js';
 import { isRecord } from '../metadata/types.js';
 
@@ -110,12 +111,8 @@ export function object(): z.ZodType<Record<string, unknown>> {
 }
 
 export function parseObject(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(json);
+  return isRecord(value) ? value : undefined;
 }
 
 /** Choices as "value" or "value:Label". YAML reads `open: Open` as a map, so that is taken too. */

@@ -2,6 +2,7 @@ import { Names } from '../check/scope.js';
 import { choices, type Fault, someOf } from '../faults.js';
 import {
   type Catalog,
+  copyCatalog,
   findModel,
   indexModels,
   type ModelIndex,
@@ -45,13 +46,11 @@ export class Draft {
   readonly files = new Map<string, string | null>();
 
   constructor(
-    { modules, core }: Catalog,
+    catalog: Catalog,
     readonly site: Site,
   ) {
-    this.catalog = {
-      core,
-      modules: modules.map((module) => ({ ...module, document: structuredClone(module.document) })),
-    };
+    const { modules } = catalog;
+    this.catalog = copyCatalog(catalog);
     this.models = indexModels(this.catalog);
     this.tables = new Set(modules.flatMap(modelsOf).map((model) => model.tableName ?? ''));
     const partsOf = (module: Module): (Model | Field)[] =>

@@ -4,10 +4,10 @@ import { truthOf } from '../blueprint/generous.js';
 import { choices } from '../faults.js';
 import { labelFor, looseKey } from '../metadata/naming.js';
 import { type Field, strings } from '../metadata/types.js';
+import { MEDIA_TYPES } from '../metadata/vocabulary.js';
 import { assign, type Draft } from './draft.js';
 import type { NamedField } from './fields.js';
 
-const MEDIA_TYPES = ['image', 'audio', 'video', 'file'];
 const LARGEST_INT = 2 ** 31 - 1;
 const LONGEST_VARCHAR = 10_485_760;
 

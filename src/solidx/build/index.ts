@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Blueprint } from '../blueprint/schema.js';
 import type { FileChange } from '../changeset/types.js';
 import { faultsError } from '../faults.js';
-import { type Catalog, type Module, modelsOf } from '../metadata/catalog.js';
+import { type Catalog, copyCatalog, type Module, modelsOf } from '../metadata/catalog.js';
+import { sameJson } from '../metadata/json.js';
 import { setParent } from './children.js';
 import { Draft, listIn } from './draft.js';
 import { buildExistingTables, guardExistingTables } from './existing-tables.js';
@@ -36,7 +36,7 @@ export function buildCatalog(catalog: Catalog, blueprint: Blueprint, site: Site 
   if (module.unreadable) throw faultsError('The project', [unreadableFault(module)]);
 
   const specs = buildRefactors(draft, module, blueprint.models ?? []);
-  const refactored = draft.refactors.length > 0 ? new Draft(draft.catalog, site).catalog : catalog;
+  const refactored = draft.refactors.length > 0 ? copyCatalog(draft.catalog) : catalog;
   const models = buildModels(draft, module, specs);
   const fields = models.flatMap((model) => {
     setParent(draft, model);
@@ -54,7 +54,7 @@ export function buildCatalog(catalog: Catalog, blueprint: Blueprint, site: Site 
   refuseNeededRemovals(draft);
 
   const changedModules = draft.catalog.modules.filter(
-    ({ document }, index) => !isDeepStrictEqual(document, catalog.modules[index]?.document),
+    ({ document }, index) => !sameJson(document, catalog.modules[index]?.document),
   );
   draft.faults.push(...changedModules.filter((each) => each.unreadable).map(unreadableFault));
   if (draft.faults.length > 0) throw faultsError('The blueprint', draft.faults);

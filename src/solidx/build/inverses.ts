@@ -2,17 +2,12 @@ import { findNamed, type PlacedModel } from '../metadata/catalog.js';
 import { CORE_MODULE } from '../metadata/core.js';
 import { fieldName, looseKey, snakeCase, upperFirst } from '../metadata/naming.js';
 import { entries, type Field, type RelationType } from '../metadata/types.js';
+import { OPPOSITE } from '../metadata/vocabulary.js';
 import type { Draft } from './draft.js';
 import { statedRelationType } from './field-types.js';
 import { addField, type NamedField } from './fields.js';
 import { pluralOf, tableProblem } from './models.js';
 import { fieldNameProblem } from './reserved.js';
-
-const OPPOSITE: Record<RelationType, RelationType> = {
-  'many-to-one': 'one-to-many',
-  'one-to-many': 'many-to-one',
-  'many-to-many': 'many-to-many',
-};
 
 interface Side extends NamedField {
   kind: RelationType;

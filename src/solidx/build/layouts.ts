@@ -1,8 +1,5 @@
 import { entries, type Field, isMedia, isRecord, isToMany, type LayoutNode } from '../metadata/types.js';
 
-export const VIEW_TYPES = ['list', 'tree', 'form', 'kanban', 'card'] as const;
-export type ViewType = (typeof VIEW_TYPES)[number];
-
 const FIELDS_ON_A_CARD = 5;
 const SEARCHABLE = ['shortText', 'longText', 'email', 'selectionStatic', 'computed'];
 

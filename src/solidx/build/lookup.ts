@@ -3,7 +3,7 @@ import { choices } from '../faults.js';
 import { allFields, findNamed, type Module, type PlacedModel } from '../metadata/catalog.js';
 import { SYSTEM_FIELDS } from '../metadata/core.js';
 import { looseKey } from '../metadata/naming.js';
-import { type Entry, entries, type Field, type Model } from '../metadata/types.js';
+import { type Entry, entries, type Field, listAt, type Model } from '../metadata/types.js';
 import { type Draft, listIn } from './draft.js';
 
 const SYSTEM = SYSTEM_FIELDS.map(
@@ -49,10 +49,6 @@ export function requireRoles(draft: Draft, place: string, names: string[]): stri
   });
 }
 
-export function sectionOf({ document }: Module, section: string): Entry[] {
-  return entries(document[section] as Entry[]);
-}
-
 /** The entry whose `key` spells `name`. One in another module is a fault, since SolidX would take it from there. */
 export function findEntry(
   draft: Draft,
@@ -63,9 +59,10 @@ export function findEntry(
 ): Entry | undefined {
   if (looseKey(name) === '')
     return draft.fault(section, 'An entry needs a name with a letter or digit in it.');
-  const own = sectionOf(module, section).find((entry) => looseKey(entry[key]) === looseKey(name));
+  const own = listAt(module.document, section).find((entry) => looseKey(entry[key]) === looseKey(name));
   const rival =
-    !own && draft.everyModule.find((other) => sectionOf(other, section).some((entry) => entry[key] === name));
+    !own &&
+    draft.everyModule.find((other) => listAt(other.document, section).some((entry) => entry[key] === name));
   if (rival)
     draft.fault(
       name,

@@ -1,6 +1,14 @@
 import type { Module, PlacedModel } from '../metadata/catalog.js';
 import { kebabCase, looseKey, upperFirst } from '../metadata/naming.js';
-import { type Action, entries, type Menu, strings, type View } from '../metadata/types.js';
+import {
+  type Action,
+  type Entry,
+  entries,
+  type Menu,
+  type ModuleDocument,
+  strings,
+  type View,
+} from '../metadata/types.js';
 import { addMissing, assign, type Draft, listIn } from './draft.js';
 import type { NamedModel } from './models.js';
 
@@ -83,9 +91,12 @@ function newMenu(module: Module, name: string, displayName: string, actionUserKe
 /** The menus that open one of the model's views. */
 export function menusOf({ module: { document }, model }: PlacedModel): Menu[] {
   const actions = entries(document.actions).filter((action) => action.modelUserKey === model.singularName);
-  return entries(document.menus).filter((menu) =>
-    actions.some((action) => action.name === menu.actionUserKey),
-  );
+  return menusOpening(document, actions);
+}
+
+export function menusOpening(document: ModuleDocument, actions: Entry[]): Menu[] {
+  const names = new Set(actions.map(({ name }) => name));
+  return entries(document.menus).filter((menu) => names.has(menu.actionUserKey));
 }
 
 export function placeMenu(draft: Draft, named: NamedModel): void {

@@ -9,15 +9,12 @@ import {
   SEQUENCE_PROVIDER,
 } from '../metadata/providers.js';
 import { entries, strings } from '../metadata/types.js';
+import { COMPUTED_VALUE_TYPES, ROW_CHANGES, TRIGGER_OPERATIONS } from '../metadata/vocabulary.js';
 import { assign, type Draft } from './draft.js';
 import { ormTypeFor } from './field-types.js';
 import type { NamedField } from './fields.js';
 import { setSequence } from './sequences.js';
 import { coreReaches } from './site.js';
-
-const VALUE_TYPES = ['string', 'int', 'decimal', 'boolean', 'date', 'datetime'] as const;
-const CHANGES = ['insert', 'update', 'delete'];
-const OPERATIONS = ['before', 'after'].flatMap((when) => CHANGES.map((what) => `${when}-${what}`));
 
 export function setProvider(draft: Draft, given: NamedField): void {
   const named = { ...given, spec: { ...given.spec, ...shorthandProvider(draft, given) } };
@@ -69,7 +66,7 @@ function setComputation(draft: Draft, named: NamedField, isAnotherProvider: bool
   const given = spec.valueType ?? (draft.added.has(field) ? 'string' : undefined);
   const valueType =
     given &&
-    draft.choose(`${place}.valueType`, given, VALUE_TYPES, {
+    draft.choose(`${place}.valueType`, given, COMPUTED_VALUE_TYPES, {
       number: 'decimal',
       integer: 'int',
       text: 'string',
@@ -108,9 +105,11 @@ function readTrigger(
   // A record's own value is set as it is saved; another model's change is seen only once it is stored.
   const isOwn = source.model === named.model;
   const when = isOwn ? 'before' : 'after';
-  const operations = (trigger.on ?? (isOwn ? ON_EVERY_SAVE : CHANGES)).flatMap((word) => {
+  const operations = (trigger.on ?? (isOwn ? ON_EVERY_SAVE : ROW_CHANGES)).flatMap((word) => {
     const spelt = word.toLowerCase().replace('create', 'insert').replace('remove', 'delete');
-    return draft.choose(place, CHANGES.includes(spelt) ? `${when}-${spelt}` : word, OPERATIONS) ?? [];
+    return (
+      draft.choose(place, ROW_CHANGES.includes(spelt) ? `${when}-${spelt}` : word, TRIGGER_OPERATIONS) ?? []
+    );
   });
   if (operations.includes('before-delete'))
     draft.fault(place, 'SolidX never runs a before-delete trigger. Use after-delete, or leave it out.');

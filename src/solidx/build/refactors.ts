@@ -1,7 +1,8 @@
 import type { FieldSpec, ModelSpec } from '../blueprint/schema.js';
-import type { Entry } from '../check/issue.js';
+import { remove } from '../check/issue.js';
 import { choices, someOf } from '../faults.js';
 import { findModel, findNamed, type Module, modelsOf } from '../metadata/catalog.js';
+import { walk } from '../metadata/json.js';
 import { fieldName, labelFor, looseKey, modelName } from '../metadata/naming.js';
 import {
   columnKey,
@@ -11,10 +12,9 @@ import {
   tableOf,
   usualColumn,
 } from '../metadata/storage.js';
-import { entries, type Field, isToMany, type Model } from '../metadata/types.js';
-import { removeEntries, walk } from '../refactor/entries.js';
+import { type Entry, entries, type Field, isToMany, type Model } from '../metadata/types.js';
+import { removeWithDependants } from '../refactor/entries.js';
 import { dropModelMentions, renameModelReferences } from '../refactor/models.js';
-import { pull } from '../refactor/references.js';
 import type { Draft } from './draft.js';
 import { nameProblem } from './fields.js';
 import { pluralOf } from './models.js';
@@ -204,7 +204,7 @@ function removeModels(draft: Draft, models: Set<Model>, doomed: Set<Entry>): voi
 function removeField(draft: Draft, model: Model, field: Field, doomed: Set<Entry>, bothSides = true): void {
   const place = `${model.singularName}.${field.name}`;
   const removals = new Set(draft.references.to(field).map(({ removal }) => removal));
-  pull(model.fields ?? [], field);
+  remove(model.fields ?? [], field);
   draft.refactors.push(`Remove the field ${place}`);
   if (field.isUserKey || field.name === model.userKeyFieldUserKey) draft.keyless.add(model);
   for (const removal of removals) {
@@ -243,7 +243,7 @@ function otherSide(draft: Draft, model: Model, field: Field): { model: Model; fi
 }
 
 function dropEntries(draft: Draft, doomed: Set<Entry>): void {
-  const titles = doomed.size > 0 ? removeEntries(draft.catalog, doomed) : [];
+  const titles = doomed.size > 0 ? removeWithDependants(draft.catalog, doomed) : [];
   if (titles.length > 0) draft.refactors.push(`Remove what depends on that: ${someOf(titles)}`);
 }
 

@@ -1,10 +1,9 @@
 import { findModel } from '../metadata/catalog.js';
 import { isToMany, type RelationType } from '../metadata/types.js';
+import { CASCADES } from '../metadata/vocabulary.js';
 import { assign, type Draft } from './draft.js';
 import { statedRelationType } from './field-types.js';
 import type { NamedField } from './fields.js';
-
-const CASCADES = ['restrict', 'cascade', 'set null'];
 
 /** Sets this side of a relation. The other side follows once every model has its own fields. */
 export function setRelation(draft: Draft, named: NamedField): void {

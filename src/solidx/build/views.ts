@@ -1,7 +1,9 @@
 import pluralize from 'pluralize';
+import { groupBy } from '../group-by.js';
 import { allFields, type PlacedModel } from '../metadata/catalog.js';
 import { labelFor } from '../metadata/naming.js';
 import { entries, type Field, isRecord, type LayoutNode, type Model, type View } from '../metadata/types.js';
+import type { ViewType } from '../metadata/vocabulary.js';
 import { type Draft, listIn } from './draft.js';
 import {
   addToForm,
@@ -13,7 +15,6 @@ import {
   shows,
   suitsForm,
   suitsList,
-  type ViewType,
 } from './layouts.js';
 import { requireField } from './lookup.js';
 import { actionFor, ensureMenu, isNameFree, placeMenu } from './menus.js';
@@ -23,10 +24,10 @@ const USER_FIELDS = ['fullName', 'username', 'email', 'mobile', 'active'];
 
 /** Gives each new model its screens, and puts each new field on the screens that its model has. */
 export function buildViews(draft: Draft, named: NamedModel[]): void {
-  const views = new Map<string | undefined, View[]>();
-  for (const view of draft.catalog.modules.flatMap(({ document }) => entries(document.views))) {
-    views.set(view.modelUserKey, [...(views.get(view.modelUserKey) ?? []), view]);
-  }
+  const views = groupBy(
+    draft.catalog.modules.flatMap(({ document }) => entries(document.views)),
+    (view) => view.modelUserKey,
+  );
   for (const { model } of draft.models.values())
     showNewFields(draft, model, views.get(model.singularName) ?? []);
 

@@ -1,6 +1,6 @@
 import { truthOf } from '../blueprint/generous.js';
 import { choices } from '../faults.js';
-import { OPERATORS } from '../metadata/filters.js';
+import { ACTIVE_USER, OPERATORS } from '../metadata/filters.js';
 import { looseKey } from '../metadata/naming.js';
 import { type Field, isMedia, isRecord, type Model } from '../metadata/types.js';
 import type { Draft } from './draft.js';
@@ -8,8 +8,6 @@ import { readChoice } from './field-values.js';
 import { relatedModel, requireField } from './lookup.js';
 
 export type Filter = Record<string, unknown>;
-
-export const ACTIVE_USER = '$activeUserId';
 
 interface Context {
   draft: Draft;

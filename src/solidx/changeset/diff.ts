@@ -1,7 +1,5 @@
-import { structuredPatch } from 'diff';
+import { hunksBetween } from './hunks.js';
 import type { FileChange, FileChanges } from './types.js';
-
-const SEARCH_MILLISECONDS = 3000;
 
 /** A unified diff that `git apply` accepts, with the metadata first. It is not escaped for a terminal. */
 export function renderDiff({ files }: Pick<FileChanges, 'files'>): string {
@@ -20,8 +18,8 @@ function renderFile({ path, before, after }: FileChange): string {
 }
 
 function smallestHunks(before: string, after: string): string | undefined {
-  return structuredPatch('', '', before, after, '', '', { context: 3, timeout: SEARCH_MILLISECONDS })
-    ?.hunks.map(
+  return hunksBetween(before, after, 3)
+    ?.map(
       (hunk) =>
         `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`,
     )

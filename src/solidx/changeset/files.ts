@@ -15,7 +15,7 @@ import { pathInside } from '../../config/paths.js';
 import { readBytes } from '../../config/read-bytes.js';
 import { InputError } from '../../runtime/errors.js';
 
-const LARGEST_FILE_MB = 64;
+export const LARGEST_FILE_MB = 64;
 
 /** A file's exact text, BOM included, or null if there is none. */
 export function readExact(file: string): string | null {

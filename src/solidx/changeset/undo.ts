@@ -1,4 +1,4 @@
-import { applyPatch, structuredPatch } from 'diff';
+import { applyPatch } from 'diff';
 import { InputError } from '../../runtime/errors.js';
 import { NO_ROWS, previewRows, type RowPlan } from '../migrate/plan.js';
 import { asideSchema } from '../migrate/sql.js';
@@ -7,6 +7,7 @@ import type { Migration } from '../migrate/types.js';
 import type { RunOptions } from '../platform/stage.js';
 import type { Project } from '../project.js';
 import { readExact, realPathInside } from './files.js';
+import { hunksBetween } from './hunks.js';
 import { changesInForce } from './records.js';
 import { CHANGESET_VERSION, type FileChange, type Undo } from './types.js';
 import { recoverChangeset } from './write.js';
@@ -43,11 +44,9 @@ export async function planUndo(project: Project, options: RunOptions = {}): Prom
 /** The file as it would be had the change never been made, with whatever was edited since. */
 function withoutChange({ path, before, after }: FileChange, current: string | null): string | null {
   if (current === after) return before;
-  const merged =
-    before !== null &&
-    after !== null &&
-    current !== null &&
-    applyPatch(current, structuredPatch(path, path, after, before, '', '', { context: 2 }));
+  const hunks = before !== null && after !== null && current !== null && hunksBetween(after, before, 2);
+  const names = { oldFileName: path, newFileName: path, oldHeader: '', newHeader: '' };
+  const merged = hunks ? applyPatch(current, { ...names, hunks }) : false;
   if (merged !== false) return merged;
   throw new InputError(
     `${path} was ${current === null ? 'deleted' : 'edited'} after that change, and undoing it would overwrite the edit. Nothing was undone. Save the edit elsewhere and take it back first, or make the opposite change.`,

@@ -58,7 +58,8 @@ async function commit(root: string, changeset: FileChanges): Promise<void> {
   await settle(root);
   const files = locate(root, changeset);
   checkUnchanged(files);
-  if (changeset.undoes && changesInForce(root).next().value?.number !== changeset.undoes)
+  const [undone] = changeset.undoes ? changesInForce(root) : [];
+  if (undone?.number !== changeset.undoes)
     throw new InputError('Another change was made since the preview, so nothing was undone. Undo again.');
   const record: ChangeRecord = {
     version: CHANGESET_VERSION,
@@ -76,7 +77,7 @@ async function commit(root: string, changeset: FileChanges): Promise<void> {
     if (migrates(changeset))
       await (await import('../migrate/run.js')).runMigration(projectAt(root) as Project, changeset.migration);
     placeFiles(contents);
-    close(root, changeset);
+    close(root, undone);
   } catch (error) {
     // A refusal comes before the commit, so there is no need to ask a database that may be out of reach.
     if (!(await settle(root, !(error instanceof InputError)))) return;
@@ -107,14 +108,15 @@ async function settle(root: string, mayHaveMigrated = true): Promise<FileChanges
     .map((change) => ({ file: change.file, text: change[to] }));
   stageFiles(contents);
   placeFiles(contents);
-  if (goesOn) return void close(root, changeset);
+  const { undoes } = changeset;
+  if (goesOn) return void close(root, undoes ? readChangeRecord(recordFile(root, undoes)) : undefined);
   removeIfEmpty(root, createdFolders);
   rmSync(pending);
   return changeset;
 }
 
-function close(root: string, { undoes }: FileChanges): void {
-  if (undoes) removeIfEmpty(root, readChangeRecord(recordFile(root, undoes)).createdFolders);
+function close(root: string, undone: ChangeRecord | undefined): void {
+  removeIfEmpty(root, undone?.createdFolders ?? []);
   renameSync(join(root, PENDING), recordFile(root, (recordNumbers(root)[0] ?? 0) + 1));
 }
 

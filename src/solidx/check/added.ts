@@ -6,8 +6,9 @@ import { SEVERITY } from './codes.js';
 import { RULES } from './rules/index.js';
 import { type ModuleIssue, newIssues, runRules } from './run.js';
 import { Sources } from './sources.js';
+import { unaffectedParts } from './unaffected.js';
 
-export interface AddedFault extends Pick<ModuleIssue, 'code' | 'message' | 'remedy' | 'awaits'> {
+interface AddedFault extends Pick<ModuleIssue, 'code' | 'message' | 'remedy' | 'awaits'> {
   module: string;
   /** False for a warning, and for code that is named before it is written. */
   refuses: boolean;
@@ -21,10 +22,12 @@ export function addedFaults(
   files: FileChange[] = [],
   renamed: string[] = [],
 ): AddedFault[] {
+  const skipped = files.some((file) => file.after === null) ? undefined : unaffectedParts(before, after);
   const onDisk = new Sources(project);
-  const found = runRules(RULES, after, files.length > 0 ? new Sources(project, files) : onDisk);
+  const sources = files.length > 0 ? new Sources(project, files) : onDisk;
+  const found = runRules(RULES, after, { sources, skipped });
   if (found.length === 0) return [];
-  return newIssues(runRules(RULES, before, onDisk), found, renamed).map(
+  return newIssues(runRules(RULES, before, { sources: onDisk, skipped }), found, renamed).map(
     ({ module, code, message, remedy, awaits }) => ({
       module: module.name,
       code,

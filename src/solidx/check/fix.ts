@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { renderDiff } from '../changeset/diff.js';
 import { CHANGESET_VERSION, type FileChange, type FileChanges } from '../changeset/types.js';
-import type { Module } from '../metadata/catalog.js';
 import { serialise } from '../metadata/serialise.js';
 import { metadataPath } from '../project.js';
 import { RULES } from './rules/index.js';
 import { runRules } from './run.js';
 import { canMove, type Move, templateMoves } from './strays.js';
-import { readSyntax } from './syntax.js';
 import type { Target } from './target.js';
 
 /** One repair can uncover another, as when a layout that was a string turns out to name a stale field. */
@@ -22,10 +20,12 @@ export interface FixPlan {
 
 /** The unambiguous repairs as one changeset. It edits the target's documents, and writes nothing. */
 export function planFixes(target: Target): FixPlan {
-  const modules = target.modules.filter(isEditable);
+  const modules = target.modules.filter(({ unreadable }) => !unreadable);
   const summary: string[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const fixable = runRules(RULES, target.catalog, target.sources, modules).filter(({ fix }) => fix);
+    const fixable = runRules(RULES, target.catalog, { sources: target.sources, modules }).filter(
+      ({ fix }) => fix,
+    );
     if (fixable.length === 0) break;
     for (const { fix, message, remedy } of fixable) {
       fix?.();
@@ -59,10 +59,6 @@ export function planFixes(target: Target): FixPlan {
     if (after !== before) shown.push({ path, before, after });
   }
   return { changeset: { version: CHANGESET_VERSION, summary, files }, diff: renderDiff({ files: shown }) };
-}
-
-function isEditable({ text, unreadable }: Module): boolean {
-  return !unreadable && readSyntax(text?.replace(/^\uFEFF/, '') ?? '').faults[0]?.code !== 'invalid-json';
 }
 
 /** What to check once the repairs are written: the whole of `root` if they moved `path` away. */

@@ -8,6 +8,7 @@ import { entities } from './rules/entities.js';
 import { RULES } from './rules/index.js';
 import { runRules } from './run.js';
 import { canMove } from './strays.js';
+import { syntaxFaults } from './syntax.js';
 import type { Stray, Target } from './target.js';
 
 export interface Finding extends Position {
@@ -47,8 +48,8 @@ export function check(target: Target): Finding[] {
   const readable = new Map<Module, Positions>();
   for (const module of target.modules) {
     const file = target.fileOf(module);
-    const positions = new Positions(module.text ?? '', module.document);
-    const syntax = module.text === null ? [] : positions.faults;
+    const positions = new Positions(module);
+    const syntax = syntaxFaults(module);
     for (const fault of syntax) add(file, positions.at(fault.offset, fault.steps), fault);
     if (syntax[0]?.code === 'invalid-json') continue;
     for (const fault of fileFaults(target, module)) add(file, FILE_START, fault);
@@ -56,7 +57,8 @@ export function check(target: Target): Finding[] {
   }
   for (const stray of target.strays) add(stray.file, FILE_START, strayFault(target, stray));
 
-  for (const found of runRules([...RULES, entities], target.catalog, target.sources, [...readable.keys()])) {
+  const run = { sources: target.sources, modules: [...readable.keys()] };
+  for (const found of runRules([...RULES, entities], target.catalog, run)) {
     const position = readable.get(found.module)?.of(found.at) ?? FILE_START;
     add(target.fileOf(found.module), position, { ...found, fixable: found.fix !== undefined });
   }

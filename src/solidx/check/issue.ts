@@ -1,12 +1,9 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { nestsTooDeep } from '../../runtime/json-depth.js';
 import type { Code } from './codes.js';
 import type { Scope } from './scope.js';
 
 const MOST_CHOICES_LISTED = 8;
 const LONGEST_QUOTE = 120;
-
-export type Entry = Record<string, unknown>;
 
 /** An object or list of a module's document, and perhaps one of its keys. */
 export type At = readonly [owner: object, key?: string | number];
@@ -44,14 +41,6 @@ export function quote(value: unknown): string {
 /** SolidX and its admin UI write "none" in all three ways. */
 export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || value === '';
-}
-
-export function parseJson(json: string): unknown {
-  try {
-    return nestsTooDeep(json) ? undefined : JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 export function likelyMeant(given: string, valid: readonly string[], mostEdits: number): string | undefined {

@@ -1,6 +1,8 @@
 import sortedLastIndex from 'lodash-es/sortedLastIndex.js';
+import type { Module } from '../metadata/catalog.js';
+import { walk } from '../metadata/json.js';
+import { type Member, membersOf, type Span, spanOf } from '../metadata/json-text.js';
 import type { At } from './issue.js';
-import { type Place, readSyntax, type SyntaxFault } from './syntax.js';
 
 type Steps = (string | number)[];
 
@@ -15,26 +17,23 @@ export const FILE_START: Position = { path: '', line: 1, column: 1 };
 
 /** Finds the places of values in one file. */
 export class Positions {
-  readonly faults: SyntaxFault[];
   private readonly text: string;
-  private readonly root: Place;
+  private readonly members = new Map<number, Map<string | number, Member>>();
   private lineStarts?: number[];
-  private holders?: Map<object, [holder: object, step: string | number]>;
+  private stepsTo?: (value: object) => Steps;
 
-  constructor(
-    text: string,
-    private readonly document: object,
-  ) {
-    this.text = text.replace(/^\uFEFF/, '');
-    ({ root: this.root, faults: this.faults } = readSyntax(this.text));
+  constructor(private readonly module: Module) {
+    this.text = module.text?.replace(/^\uFEFF/, '') ?? '';
   }
 
   /** A key that is absent gives the place of the object that lacks it. */
   of([owner, key]: At): Position {
+    this.stepsTo ??= pathsIn(this.module.document);
     const steps = this.stepsTo(owner);
     if (key !== undefined && Object.hasOwn(owner, key)) steps.push(key);
-    const { offset } = steps.reduce((place: Place, step) => place.members?.get(step) ?? place, this.root);
-    return this.at(offset, steps);
+    const file = { start: 0, value: spanOf(this.text) };
+    const { start } = steps.reduce((place, step) => this.membersOf(place.value).get(step) ?? place, file);
+    return this.at(start, steps);
   }
 
   at(offset: number, steps: Steps = []): Position {
@@ -47,24 +46,25 @@ export class Positions {
     return { path, line, column: offset - (this.lineStarts[line - 1] ?? 0) + 1 };
   }
 
-  /** The keys and indexes that lead to a value from the document's root. */
-  stepsTo(value: object): Steps {
-    this.holders ??= holdersIn(this.document);
-    const steps: Steps = [];
-    for (let up = this.holders.get(value); up; up = this.holders.get(up[0])) steps.unshift(up[1]);
-    return steps;
+  private membersOf(span: Span): Map<string | number, Member> {
+    const members =
+      this.members.get(span.start) ?? new Map(membersOf(this.text, span).map((each) => [each.key, each]));
+    this.members.set(span.start, members);
+    return members;
   }
 }
 
-function holdersIn(document: object): Map<object, [object, string | number]> {
+/** Gives the keys and indexes that lead from the document's root to one of its objects or lists. */
+export function pathsIn(document: object): (value: object) => Steps {
   const holders = new Map<object, [object, string | number]>();
-  const queue = [document];
-  for (const holder of queue) {
-    for (const [key, value] of Object.entries(holder)) {
-      if (typeof value !== 'object' || value === null) continue;
-      holders.set(value, [holder, Array.isArray(holder) ? Number(key) : key]);
-      queue.push(value);
-    }
-  }
-  return holders;
+  walk(document, (holder) => {
+    for (const [key, value] of Object.entries(holder))
+      if (typeof value === 'object' && value)
+        holders.set(value, [holder, Array.isArray(holder) ? Number(key) : key]);
+  });
+  return (value) => {
+    const steps: Steps = [];
+    for (let up = holders.get(value); up; up = holders.get(up[0])) steps.unshift(up[1]);
+    return steps;
+  };
 }

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { counted, visibleText } from '../../runtime/text.js';
+import { groupBy } from '../group-by.js';
 import type { Finding } from './index.js';
 
 type Paint = (text: string) => string;
@@ -17,10 +18,7 @@ export function relativeTo(folder: string, findings: Finding[]): Finding[] {
 
 /** Grouped by code, errors first, with each place in the form that terminals and editors open. */
 export function describeFindings(findings: Finding[], style = PLAIN): string {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of errorsFirst(findings)) {
-    if (!groups.get(finding.code)?.push(finding)) groups.set(finding.code, [finding]);
-  }
+  const groups = groupBy(errorsFirst(findings), ({ code }) => code);
   return [...groups.values()].map((group) => `${describeGroup(group, style)}\n\n`).join('');
 }
 
@@ -32,10 +30,10 @@ function describeGroup(group: Finding[], style: Style): string {
   const [{ severity, code }] = group as [Finding];
   const heading = `${(severity === 'error' ? style.red : style.yellow)(severity)} ${style.bold(code)} (${group.length})`;
   const lines = group.flatMap(({ file, line, column, message, remedy }, index) => [
-    `  ${style.dim(oneLine(`${file}:${line}:${column}`))}`,
-    `    ${oneLine(message)}`,
+    `  ${style.dim(escaped(`${file}:${line}:${column}`))}`,
+    `    ${escaped(message)}`,
     // A remedy that a run of findings shares is given once, after the last.
-    ...(group[index + 1]?.remedy === remedy ? [] : [`    → ${oneLine(remedy)}`]),
+    ...(group[index + 1]?.remedy === remedy ? [] : [`    → ${escaped(remedy)}`]),
   ]);
   return [heading, ...lines].join('\n');
 }
@@ -50,6 +48,6 @@ export function countFindings(findings: Finding[], modules: number, fixWith: str
   return `${counted(errors, 'error')} and ${counted(findings.length - errors, 'warning')} ${scope}${offer}.`;
 }
 
-function oneLine(text: string): string {
+function escaped(text: string): string {
   return visibleText(text).replaceAll('\n', '\\n');
 }

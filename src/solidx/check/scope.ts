@@ -1,14 +1,14 @@
 import { type Catalog, type Module, modelsOf } from '../metadata/catalog.js';
 import { CORE_MODELS, SYSTEM_FIELDS } from '../metadata/core.js';
-import { entries, type Field, type Model } from '../metadata/types.js';
-import { type Entry, text } from './issue.js';
-import { entriesOf, nameOf, type Section } from './sections.js';
+import { type Entry, entries, type Field, type Model } from '../metadata/types.js';
+import { text } from './issue.js';
+import { entriesOf, nameOf, type Section, titleOf } from './sections.js';
 import type { Sources } from './sources.js';
 
 const CORE_STORAGE = ['default-filesystem', 'default-aws-s3'];
 const IMPLICIT_FIELDS = [...SYSTEM_FIELDS, 'publishedTracker', 'isLatest'];
 
-export interface Placed {
+interface Placed {
   module: Module;
   entry: Entry;
 }
@@ -23,15 +23,27 @@ export interface ModelField {
 /** What a rule sees: one module, and the names of the whole project. */
 export interface Scope {
   module: Module;
+  /** The entries and permissions that need no check. `models`, `fields` and `each` leave them out. */
+  skipped: ReadonlySet<unknown>;
   models: Model[];
   fields: ModelField[];
+  each(section: Section): [entry: Entry, title: string][];
   names: Names;
   /** Absent for a file with no project around it. */
   sources: Sources | undefined;
 }
 
-export function scopeOf(module: Module, names: Names, sources: Sources | undefined): Scope {
-  const models = modelsOf(module);
+export function scopeOf(
+  module: Module,
+  names: Names,
+  sources: Sources | undefined,
+  skipped: Scope['skipped'],
+): Scope {
+  const each: Scope['each'] = (section) =>
+    entriesOf(module, section)
+      .filter((entry) => !skipped.has(entry))
+      .map((entry) => [entry, titleOf(section, entry)]);
+  const models = modelsOf(module).filter((model) => !skipped.has(model));
   const fields = models.flatMap((model) =>
     entries(model.fields).map((field) => ({
       model,
@@ -39,7 +51,7 @@ export function scopeOf(module: Module, names: Names, sources: Sources | undefin
       title: `Field ${text(model.singularName)}.${text(field.name) || '(unnamed)'}`,
     })),
   );
-  return { module, models, fields, names, sources };
+  return { module, skipped, models, fields, each, names, sources };
 }
 
 /** Looks entries up by their exact name, as SolidX does. Each index is built once, when first needed. */
@@ -101,6 +113,7 @@ export class Names {
   /** The fields that a path such as `owner.fullName` or `name:asc` passes, as far as they exist. */
   along(start: Model | undefined, path: string): Field[] {
     const fields: Field[] = [];
+    if (path === '') return fields;
     let model = start;
     for (const name of path.split(':')[0]?.split('.') ?? []) {
       const field = name && model && this.fieldsOf(model).get(name);

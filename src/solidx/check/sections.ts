@@ -1,6 +1,6 @@
 import type { Module } from '../metadata/catalog.js';
-import { entries } from '../metadata/types.js';
-import { type Entry, text } from './issue.js';
+import { type Entry, listAt } from '../metadata/types.js';
+import { text } from './issue.js';
 
 interface Kind {
   noun: string;
@@ -36,16 +36,27 @@ export const SECTIONS = {
 export type Section = keyof typeof SECTIONS;
 export const ALL_SECTIONS = Object.keys(SECTIONS) as Section[];
 
+/** The keys by which an entry depends on one of another section. */
+export const NEEDS: [key: string, section: Section][] = [
+  ['modelUserKey', 'models'],
+  ['modelMetadataUserKey', 'models'],
+  ['viewUserKey', 'views'],
+  ['actionUserKey', 'actions'],
+];
+
+/** The attributes of a layout that name an entry, and that it can do without. */
+export const LAYOUT_MENTIONS: [key: string, section: Section][] = [
+  ['createAction', 'actions'],
+  ['editAction', 'actions'],
+  ['defaultSavedFilter', 'savedFilters'],
+];
+
 export function holderOf({ document }: Module, section: Section): Entry {
   return section === 'models' ? document.moduleMetadata : document;
 }
 
 export function entriesOf(module: Module, section: Section): Entry[] {
   return listAt(holderOf(module, section), section);
-}
-
-export function listAt(owner: Entry, key: string): Entry[] {
-  return entries(owner[key] as Entry[]);
 }
 
 export function nameOf(section: Section, entry: Entry): string {

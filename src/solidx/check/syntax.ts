@@ -1,10 +1,14 @@
 import { type JSONPath, printParseErrorCode, visit } from 'jsonc-parser';
 import startCase from 'lodash-es/startCase.js';
 import { DEEPEST_JSON } from '../../runtime/json-depth.js';
+import type { Module } from '../metadata/catalog.js';
+import { walk } from '../metadata/json.js';
 import type { Code } from './codes.js';
 import { quote } from './issue.js';
 
-export interface SyntaxFault {
+const MOST_REPEATS = 1000;
+
+interface SyntaxFault {
   code: Code;
   offset: number;
   steps?: JSONPath;
@@ -12,35 +16,19 @@ export interface SyntaxFault {
   remedy: string;
 }
 
-/** Where a value starts, or its key does, and the same for what it holds. */
-export interface Place {
-  offset: number;
-  members?: Map<string | number, Place>;
-}
-
-/** Where each value is, and what parsing hides or stops at: the first error, or else each repeated key. */
-export function readSyntax(text: string): { root: Place; faults: SyntaxFault[] } {
-  const root: Place = { offset: 0 };
+/** What parsing hides or stops at: the first error, or else each repeated key. */
+export function syntaxFaults({ text: file, document, keys, unreadable }: Module): SyntaxFault[] {
+  if (file === null || (!unreadable && keys === countKeys(document))) return [];
+  const text = file.replace(/^\uFEFF/, '');
   const repeats: SyntaxFault[] = [];
-  const open: Map<string | number, Place>[] = [];
-  /** The place that the next value takes, unless it is an item of an array. */
-  let awaiting: Place | undefined = root;
+  const open: Set<string>[] = [];
   let invalid: SyntaxFault | undefined;
   const refuse = (offset: number, [cause, remedy]: [string, string]): never => {
     invalid = { code: 'invalid-json', offset, message: `The file is not valid JSON: ${cause}.`, remedy };
     throw invalid;
   };
-  const placeValue = (offset: number): Place => {
-    const place = awaiting ?? { offset };
-    const items = open.at(-1);
-    if (!awaiting) items?.set(items.size, place);
-    awaiting = undefined;
-    return place;
-  };
   const enter = (offset: number): void => {
-    const members = new Map();
-    placeValue(offset).members = members;
-    if (open.push(members) > DEEPEST_JSON)
+    if (open.push(new Set()) > DEEPEST_JSON)
       refuse(offset, [`it nests more than ${DEEPEST_JSON} levels deep`, 'Flatten it.']);
   };
   try {
@@ -51,10 +39,9 @@ export function readSyntax(text: string): { root: Place; faults: SyntaxFault[] }
         onArrayBegin: enter,
         onObjectEnd: () => void open.pop(),
         onArrayEnd: () => void open.pop(),
-        onLiteralValue: (_value, offset) => void placeValue(offset),
         onObjectProperty(key, offset, _length, _line, _column, path) {
-          const keys = open.at(-1);
-          if (keys?.has(key)) {
+          const seen = open.at(-1);
+          if (seen?.has(key) && repeats.length < MOST_REPEATS) {
             const message = `The key ${quote(key)} is in one object twice, and only this one counts.`;
             repeats.push({
               code: 'duplicate-key',
@@ -64,8 +51,7 @@ export function readSyntax(text: string): { root: Place; faults: SyntaxFault[] }
               remedy: 'Merge the two.',
             });
           }
-          awaiting = { offset };
-          keys?.set(key, awaiting);
+          seen?.add(key);
         },
         onError(error, offset, length) {
           const name = printParseErrorCode(error);
@@ -77,7 +63,15 @@ export function readSyntax(text: string): { root: Place; faults: SyntaxFault[] }
   } catch (error) {
     if (!invalid) throw error;
   }
-  return { root, faults: invalid ? [invalid] : repeats };
+  return invalid ? [invalid] : repeats;
+}
+
+function countKeys(document: object): number {
+  let count = 0;
+  walk(document, (holder) => {
+    if (!Array.isArray(holder)) count += Object.keys(holder).length;
+  });
+  return count;
 }
 
 function explain(error: string, text: string, offset: number): [cause: string, remedy: string] {

@@ -2,6 +2,7 @@ import sliceAnsi from 'slice-ansi';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { counted } from '../../runtime/text.js';
+import { groupBy } from '../group-by.js';
 import type { Attribute, Entity, Link, Schema } from './graph.js';
 
 /** Past this many, the fields would bury the relations. */
@@ -96,8 +97,7 @@ function typeOf({ type, relation }: Attribute): string {
 
 /** Lines that join boxes cross beyond reading in real schemas, so each target gets a small tree of its own. */
 function drawLinks(links: Link[], width: number): string[] {
-  const groups = new Map<string, Link[]>();
-  for (const link of links) groups.set(link.to, [...(groups.get(link.to) ?? []), link]);
+  const groups = groupBy(links, (link) => link.to);
   const stem = Math.min(
     Math.max(0, ...[...groups.keys()].map((name) => stringWidth(name))),
     Math.floor(width / 3),

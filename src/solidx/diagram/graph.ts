@@ -1,5 +1,5 @@
 import { InputError } from '../../runtime/errors.js';
-import { plainText } from '../../runtime/text.js';
+import { oneLine } from '../../runtime/text.js';
 import { choices } from '../faults.js';
 import { type Catalog, findModel, indexModels, type Module, modelsOf } from '../metadata/catalog.js';
 import { looseKey } from '../metadata/naming.js';
@@ -39,13 +39,13 @@ export interface Schema {
 export function schemaOf(catalog: Catalog, subject?: string): Schema {
   const { title, models } = select(catalog, subject);
   const entities = models.map((model) => ({
-    name: oneLine(model.singularName),
+    name: printable(model.singularName),
     attributes: entries(model.fields).map(toAttribute),
   }));
   const shown = new Set(entities.map(({ name }) => name));
   const everyModel = new Set([...catalog.modules.flatMap(modelsOf), ...models]);
   const links = linksOf([...everyModel]).filter(({ from, to }) => shown.has(from) || shown.has(to));
-  return { title: oneLine(title), entities, links };
+  return { title: printable(title), entities, links };
 }
 
 function select(catalog: Catalog, subject: string | undefined): { title: string; models: Model[] } {
@@ -70,14 +70,14 @@ function select(catalog: Catalog, subject: string | undefined): { title: string;
     each.name,
     ...modelsOf(each).map((model) => String(model.singularName)),
   ]);
-  throw new InputError(`There is no module or model "${oneLine(subject)}". ${choices(subject, names)}`);
+  throw new InputError(`There is no module or model "${printable(subject)}". ${choices(subject, names)}`);
 }
 
 function toAttribute(field: Field): Attribute {
   const isRelation = field.type === 'relation';
   return {
-    name: oneLine(field.name),
-    type: oneLine(isRelation ? field.relationCoModelSingularName : field.type),
+    name: printable(field.name),
+    type: printable(isRelation ? field.relationCoModelSingularName : field.type),
     ...(isRelation && { relation: field.relationType === 'many-to-one' ? 'one' : 'many' }),
     required: field.required === true,
     unique: field.unique === true,
@@ -90,8 +90,8 @@ function linksOf(models: Model[]): Link[] {
     entries(model.fields)
       .filter(({ type }) => type === 'relation')
       .map((field) => ({
-        from: oneLine(model.singularName),
-        to: oneLine(field.relationCoModelSingularName),
+        from: printable(model.singularName),
+        to: printable(field.relationCoModelSingularName),
         field,
       })),
   );
@@ -100,8 +100,8 @@ function linksOf(models: Model[]): Link[] {
   const drawn = new Set<string>();
   // Owners first, so that the other side is drawn only where a file lacks its owner.
   for (const { from, to, field } of [...sides.filter(owns), ...sides.filter((side) => !owns(side))]) {
-    const name = oneLine(field.name);
-    const other = oneLine(field.relationCoModelFieldName || from);
+    const name = printable(field.name);
+    const other = printable(field.relationCoModelFieldName || from);
     if (!owns({ from, to, field }) && drawn.has(`${to}.${other}`)) continue;
     drawn.add(`${from}.${name}`);
     const required = field.required === true;
@@ -120,9 +120,9 @@ function linksOf(models: Model[]): Link[] {
   }
   for (const { singularName, parentModelUserKey } of models.filter((model) => model.isChild)) {
     links.push({
-      from: oneLine(singularName),
+      from: printable(singularName),
       field: '',
-      to: oneLine(parentModelUserKey),
+      to: printable(parentModelUserKey),
       kind: 'extends',
       required: true,
     });
@@ -130,6 +130,6 @@ function linksOf(models: Model[]): Link[] {
   return links;
 }
 
-function oneLine(name: unknown): string {
-  return plainText(String(name ?? '')).replace(/\s+/g, ' ') || '?';
+function printable(name: unknown): string {
+  return oneLine(String(name ?? '')) || '?';
 }

@@ -1,19 +1,27 @@
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { messageOf } from '../../runtime/errors.js';
-import { DEEPEST_JSON, nestsTooDeep } from '../../runtime/json-depth.js';
-import { readExact } from '../changeset/files.js';
+import { DEEPEST_JSON } from '../../runtime/json-depth.js';
+import { counted } from '../../runtime/text.js';
+import { LARGEST_FILE_MB, readExact } from '../changeset/files.js';
 import { metadataPath, moduleNames, type Project } from '../project.js';
 import { isCodeWord } from './code-words.js';
 import { CORE_MODULE, minimalCore } from './core.js';
+import { copyJson } from './json.js';
+import { measureJson } from './json-text.js';
 import { looseKey } from './naming.js';
 import { entries, type Field, isRecord, type Model, type ModuleDocument } from './types.js';
+
+/** A module of 400 models holds about 200,000. */
+const MOST_VALUES = 2_000_000;
 
 export interface Module {
   name: string;
   document: ModuleDocument;
   /** The file as it is on disk; null for a new module and for core. */
   text: string | null;
+  /** How many keys the text has, which is more than `document` has if one is repeated. */
+  keys?: number;
   /** Why the file cannot be edited. `document` is then as much as could be read. */
   unreadable?: string;
 }
@@ -53,10 +61,11 @@ export function readModule(name: string, file: string): Module {
 }
 
 export function parseModule(name: string, text: string): Module {
-  const { value, fault } = parseJson(text.replace(/^\uFEFF/, ''));
-  if (isRecord(value) && isRecord(value.moduleMetadata)) {
-    return { name, document: value as ModuleDocument, text, unreadable: fault };
-  }
+  const size = measureJson(text);
+  const excess = excessOf(size);
+  const { value, fault } = excess ? { value: undefined, fault: excess } : parseFile(text);
+  if (isRecord(value) && isRecord(value.moduleMetadata))
+    return { name, document: value as ModuleDocument, text, keys: size.keys, unreadable: fault };
   return {
     name,
     document: { moduleMetadata: { name } },
@@ -65,9 +74,17 @@ export function parseModule(name: string, text: string): Module {
   };
 }
 
-function parseJson(text: string): { value: unknown; fault?: string } {
-  if (nestsTooDeep(text))
-    return { value: undefined, fault: `it nests more than ${DEEPEST_JSON} levels deep` };
+/** The limit that a module's file is past, if any. */
+export function excessOf({ depth, values }: ReturnType<typeof measureJson>, bytes = 0): string | undefined {
+  if (depth > DEEPEST_JSON) return `it nests more than ${DEEPEST_JSON} levels deep`;
+  if (values > MOST_VALUES) return `it holds over ${counted(MOST_VALUES, 'value')}; split it into modules`;
+  return bytes > LARGEST_FILE_MB * 1e6
+    ? `it is over ${LARGEST_FILE_MB} MB; split it into modules`
+    : undefined;
+}
+
+function parseFile(file: string): { value: unknown; fault?: string } {
+  const text = file.replace(/^\uFEFF/, '');
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
@@ -79,6 +96,11 @@ function parseJson(text: string): { value: unknown; fault?: string } {
     const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
     return { value, fault: `invalid JSON at ${place}: ${printParseErrorCode(first.error)}` };
   }
+}
+
+/** The same modules, with documents of their own. */
+export function copyCatalog({ modules, core }: Catalog): Catalog {
+  return { core, modules: modules.map((module) => ({ ...module, document: copyJson(module.document) })) };
 }
 
 export function modelsOf(module: Module): Model[] {

@@ -1,4 +1,5 @@
 import { ALL_VERBS, VERBS } from './permissions.js';
+import { choicesOf } from './storage.js';
 import { type Field, type Role, strings } from './types.js';
 
 const MOST_VALUES_SHOWN = 12;
@@ -13,7 +14,7 @@ export function describeField(field: Field): string {
 export function describeType(field: Field): string {
   if (field.type === 'relation') return `${field.relationType} ${field.relationCoModelSingularName}`;
   if (field.type !== 'selectionStatic') return field.type;
-  const values = strings(field.selectionStaticValues).map((item) => item.split(':')[0]);
+  const values = [...choicesOf(field).keys()];
   const more = values.length > MOST_VALUES_SHOWN ? '|…' : '';
   return `${field.type}(${values.slice(0, MOST_VALUES_SHOWN).join('|')}${more})`;
 }

@@ -1,6 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { words } from './core.js';
+import { sameJson } from './json.js';
 import { isRecord } from './types.js';
+
+export const ACTIVE_USER = '$activeUserId';
 
 /** Matches nothing, since every row has an id. */
 export const NO_ROW = { id: { $null: true } };
@@ -20,9 +22,13 @@ const IN_WORDS: Record<string, string> = {
   $notIn: 'is none of',
 };
 
+export function usesOfUser(filter: object): number {
+  return JSON.stringify(filter).split(ACTIVE_USER).length - 1;
+}
+
 /** Such as `owner is the user and stage is not "won"`. */
 export function describeFilter(filter: unknown, path: string[] = []): string {
-  if (path.length === 0 && isDeepStrictEqual(filter, NO_ROW)) return 'nothing matches';
+  if (path.length === 0 && sameJson(filter, NO_ROW)) return 'nothing matches';
   if (!isRecord(filter)) return 'anything matches';
   const subject = path.join('.').replace(/\.id$/, '');
   const parts = Object.entries(filter).map(([key, value]) => {
@@ -32,7 +38,7 @@ export function describeFilter(filter: unknown, path: string[] = []): string {
     }
     if (!key.startsWith('$')) return describeFilter(value, [...path, key]);
     if (key === '$null' || key === '$notNull') return `${subject} is ${key === '$null' ? 'empty' : 'set'}`;
-    return `${subject} ${IN_WORDS[key] ?? key.slice(1)} ${JSON.stringify(value)?.replaceAll('"$activeUserId"', 'the user')}`;
+    return `${subject} ${IN_WORDS[key] ?? key.slice(1)} ${JSON.stringify(value)?.replaceAll(`"${ACTIVE_USER}"`, 'the user')}`;
   });
   return parts.join(' and ');
 }

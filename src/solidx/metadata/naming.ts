@@ -10,7 +10,10 @@ export { kebabCase, snakeCase, upperFirst };
 
 /** Equal for two spellings of one name, such as `published_date` and `PublishedDate`. */
 export function looseKey(name: unknown): string {
-  return deburr(String(name))
+  const text = String(name);
+  // Nearly every name is plain, and this runs for each pair that is compared.
+  if (/^[a-z\d]*$/i.test(text)) return text.toLowerCase();
+  return deburr(text)
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, '');
 }

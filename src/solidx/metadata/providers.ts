@@ -1,10 +1,11 @@
 export const ON_EVERY_SAVE = ['before-insert', 'before-update'];
+export const CONCAT_PROVIDER = 'ConcatEntityComputedFieldProvider';
 export const CODE_PROVIDER = 'AlphaNumExternalIdComputationProvider';
 export const SEQUENCE_PROVIDER = 'SequenceNumComputedFieldProvider';
 
 /** Core's providers, and when each runs. The two with no trigger use the older interface. */
 export const COMPUTED_PROVIDERS = new Map([
-  ['ConcatEntityComputedFieldProvider', ON_EVERY_SAVE],
+  [CONCAT_PROVIDER, ON_EVERY_SAVE],
   [CODE_PROVIDER, ['before-insert']],
   [SEQUENCE_PROVIDER, ['after-insert']],
   ['NoopsEntityComputedFieldProviderService', ON_EVERY_SAVE],

@@ -1,6 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
-import { type Node, parseTree } from 'jsonc-parser';
-import { isRecord } from './types.js';
+import { claimer } from '../group-by.js';
+import { sameJson } from './json.js';
+import { type Member, membersOf, type Span, spanOf } from './json-text.js';
+import { type Entry, isRecord } from './types.js';
 
 interface Source {
   text: string;
@@ -8,8 +9,8 @@ interface Source {
   newline: string;
 }
 
-/** One member of an object or array: kept from the `index`th old one, or new. */
-interface Member {
+/** One member of the new object or array: kept from the `index`th old one, or new. */
+interface Part {
   index?: number;
   render(margin: string | undefined): string;
 }
@@ -17,73 +18,60 @@ interface Member {
 /** The JSON text of `value`, in which everything that did not change keeps its bytes from `original`. */
 export function serialise(value: unknown, original: string | null): string {
   if (original === null) return JSON.stringify(value, null, 2);
-  const text = original.replace(/^\uFEFF/, ' ');
   const source = {
-    text,
-    indent: /\n([ \t]+)\S/.exec(text)?.[1] ?? '',
-    newline: /\r?\n/.exec(text)?.[0] ?? '\n',
+    text: original,
+    indent: /\n([ \t]+)\S/.exec(original)?.[1] ?? '',
+    newline: /\r?\n/.exec(original)?.[0] ?? '\n',
   };
-  const root = parseTree(text) as Node;
-  return (
-    original.slice(0, root.offset) + patch(source, root, JSON.parse(text), value) + text.slice(end(root))
-  );
+  const root = spanOf(original);
+  const before: unknown = JSON.parse(original.slice(root.start, root.end));
+  return original.slice(0, root.start) + patch(source, root, before, value) + original.slice(root.end);
 }
 
-function patch(source: Source, node: Node, before: unknown, after: unknown): string {
-  if (isDeepStrictEqual(before, after)) return source.text.slice(node.offset, end(node));
-  const old = node.children ?? [];
-  let members: Member[] = [];
-  if (Array.isArray(before) && Array.isArray(after)) members = arrayMembers(source, old, before, after);
-  if (isRecord(before) && isRecord(after)) members = objectMembers(source, old, before, after);
+function patch(source: Source, span: Span, before: unknown, after: unknown): string {
+  const { text } = source;
+  if (sameJson(before, after)) return text.slice(span.start, span.end);
+  const old = membersOf(text, span);
+  let parts: Part[] = [];
+  if (Array.isArray(before) && Array.isArray(after)) parts = arrayParts(source, old, before, after);
+  if (isRecord(before) && isRecord(after)) parts = objectParts(source, old, before, after);
   const [first, second] = old;
   const last = old.at(-1);
-  if (!first || !last || members.length === 0) return fresh(source, after, marginAt(source, node.offset));
+  if (!first || !last || parts.length === 0) return fresh(source, after, marginAt(text, span.start));
 
-  const { text } = source;
-  const opening = text.slice(node.offset, first.offset);
-  const gapBefore = (index: number): string => text.slice(end(old[index - 1] as Node), old[index]?.offset);
+  const opening = text.slice(span.start, first.start);
+  const gapBefore = (index: number): string => text.slice(old[index - 1]?.end, old[index]?.start);
   const usualGap = second ? gapBefore(old.length - 1) : `,${opening.slice(1) || (source.indent && ' ')}`;
   const margin = /\n([ \t]*)$/.exec(usualGap)?.[1];
-  const body = members.map(({ index, render }, position) => {
+  const body = parts.map(({ index, render }, position) => {
     const gap = index ? gapBefore(index) : usualGap;
     return (position === 0 ? opening : gap) + render(margin);
   });
-  return body.join('') + text.slice(end(last), end(node));
+  return body.join('') + text.slice(last.end, span.end);
 }
 
-function arrayMembers(source: Source, old: Node[], before: unknown[], after: unknown[]): Member[] {
-  const unclaimed = new Map<string, number[]>();
-  before.forEach((item, index) => {
-    const key = identity(item);
-    unclaimed.set(key, [...(unclaimed.get(key) ?? []), index]);
-  });
+function arrayParts(source: Source, old: Member[], before: unknown[], after: unknown[]): Part[] {
+  const claim = claimer([...before.keys()], (index) => identity(before[index]));
   return after.map((item) => {
-    const index = unclaimed.get(identity(item))?.shift();
+    const index = claim(identity(item));
     if (index === undefined) return { render: (margin) => fresh(source, item, margin) };
-    return { index, render: () => patch(source, old[index] as Node, before[index], item) };
+    return { index, render: () => patch(source, old[index] as Member, before[index], item) };
   });
 }
 
-function objectMembers(
-  source: Source,
-  old: Node[],
-  before: Record<string, unknown>,
-  after: Record<string, unknown>,
-): Member[] {
-  const kept = old.flatMap((property, index): Member[] => {
-    const [{ value: key }, value] = property.children as [Node, Node];
+function objectParts(source: Source, old: Member[], before: Entry, after: Entry): Part[] {
+  // Of a repeated key only the last counts, so the earlier ones stay as they are.
+  const counting = new Map(old.map(({ key }, index) => [key, index]));
+  const kept = old.flatMap(({ start, key, value }, index): Part[] => {
     if (!Object.hasOwn(after, key) || after[key] === undefined) return [];
-    const head = source.text.slice(property.offset, value.offset);
-    // Of a repeated key only the last counts, so the earlier ones stay as they are.
-    const isShadowed = old.some((other, at) => at > index && other.children?.[0]?.value === key);
-    return [
-      { index, render: () => head + patch(source, value, before[key], (isShadowed ? before : after)[key]) },
-    ];
+    const wanted = (counting.get(key) === index ? after : before)[key];
+    const head = source.text.slice(start, value.start);
+    return [{ index, render: () => head + patch(source, value, before[key], wanted) }];
   });
   const added = Object.entries(after)
     .filter(([key, value]) => value !== undefined && !Object.hasOwn(before, key))
     .map(
-      ([key, value]): Member => ({
+      ([key, value]): Part => ({
         render: (margin) => `${JSON.stringify(key)}:${source.indent && ' '}${fresh(source, value, margin)}`,
       }),
     );
@@ -102,10 +90,6 @@ function fresh(source: Source, value: unknown, margin: string | undefined): stri
   return JSON.stringify(value, null, source.indent).replaceAll('\n', source.newline + margin);
 }
 
-function marginAt({ text }: Source, offset: number): string {
+function marginAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? '';
-}
-
-function end(node: Node): number {
-  return node.offset + node.length;
 }

@@ -26,9 +26,7 @@ export const FIELD_TYPES = [
 export type FieldType = (typeof FIELD_TYPES)[number];
 export type RelationType = 'many-to-one' | 'one-to-many' | 'many-to-many';
 
-export interface Entry {
-  [key: string]: unknown;
-}
+export type Entry = Record<string, unknown>;
 
 interface Named extends Entry {
   name: string;
@@ -107,6 +105,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** The objects in what should be a list of them. SolidX validates no file, so it may be anything. */
 export function entries<T>(list: T[] | null | undefined): T[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];
+}
+
+export function listAt(owner: unknown, key: string): Entry[] {
+  return isRecord(owner) ? entries(owner[key] as Entry[]) : [];
 }
 
 export function strings(list: unknown): string[] {

@@ -1,25 +1,19 @@
-import { type Entry, text } from '../check/issue.js';
-import { ALL_SECTIONS, entriesOf, holderOf, nameOf, type Section, titleOf } from '../check/sections.js';
+import { text } from '../check/issue.js';
+import {
+  ALL_SECTIONS,
+  entriesOf,
+  holderOf,
+  LAYOUT_MENTIONS,
+  NEEDS,
+  nameOf,
+  type Section,
+  titleOf,
+} from '../check/sections.js';
 import type { Catalog } from '../metadata/catalog.js';
-import { isRecord } from '../metadata/types.js';
-
-/** The keys by which an entry depends on one of another section. */
-const NEEDS: [key: string, section: Section][] = [
-  ['modelUserKey', 'models'],
-  ['modelMetadataUserKey', 'models'],
-  ['viewUserKey', 'views'],
-  ['actionUserKey', 'actions'],
-];
-
-/** The attributes of a layout that name an entry, and that it can do without. */
-const MENTIONS: [key: string, section: Section][] = [
-  ['createAction', 'actions'],
-  ['editAction', 'actions'],
-  ['defaultSavedFilter', 'savedFilters'],
-];
+import { type Entry, isRecord } from '../metadata/types.js';
 
 /** Removes these entries and all that cannot stand without them, and gives the titles of those. */
-export function removeEntries(catalog: Catalog, doomed: Set<Entry>): string[] {
+export function removeWithDependants(catalog: Catalog, doomed: Set<Entry>): string[] {
   const gone = new Set<string>();
   const isGone = (section: Section, name: unknown): boolean => gone.has(`${section} ${text(name)}`);
   const titles: string[] = [];
@@ -50,14 +44,7 @@ export function removeEntries(catalog: Catalog, doomed: Set<Entry>): string[] {
   for (const view of catalog.modules.flatMap((module) => entriesOf(module, 'views'))) {
     const attrs = isRecord(view.layout) && view.layout.attrs;
     if (!isRecord(attrs)) continue;
-    for (const [key, section] of MENTIONS) if (isGone(section, attrs[key])) delete attrs[key];
+    for (const [key, section] of LAYOUT_MENTIONS) if (isGone(section, attrs[key])) delete attrs[key];
   }
   return titles;
-}
-
-/** Calls `visit` for every object and list in a document, outermost first. */
-export function walk(value: unknown, visit: (holder: Entry) => void): void {
-  if (typeof value !== 'object' || value === null) return;
-  visit(value as Entry);
-  for (const inner of Object.values(value)) walk(inner, visit);
 }

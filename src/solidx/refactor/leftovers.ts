@@ -5,6 +5,7 @@ import type { Build } from '../build/index.js';
 import type { FileChange } from '../changeset/types.js';
 import { RETIRED } from '../codegen/job.js';
 import { someOf } from '../faults.js';
+import { groupBy } from '../group-by.js';
 import { type Catalog, modelsOf } from '../metadata/catalog.js';
 import { kebabCase, propertyNames } from '../metadata/naming.js';
 import { entries, type Field, type Model } from '../metadata/types.js';
@@ -68,26 +69,33 @@ function leftoverMentions({ root }: Project, names: OldName[], files: FileChange
   const written = new Map(files.map(({ path, after }) => [path, after]));
   const patterns = ['solid-{api,ui}/{src,test,app,module-metadata}/**/*.{ts,tsx,js,jsx,html,hbs,sql}'];
   const paths = new Set([...globSync(patterns, { cwd: root }), ...written.keys()]);
-  const byWord = new Map<string, OldName[]>();
-  for (const name of names)
-    for (const word of name.words) byWord.set(word, [...(byWord.get(word) ?? []), name]);
+  const byWord = groupBy(
+    names.flatMap((name) => name.words.map((word) => ({ name, word }))),
+    ({ word }) => word,
+  );
   const places = new Map(names.map((name) => [name, new Set<string>()]));
   for (const path of [...paths].sort()) {
     if (/\.(json|txt)$|\/migrations\//.test(path)) continue;
     const code = written.has(path) ? (written.get(path) ?? '') : readFileSync(join(root, path), 'utf8');
+    const used = new Set(wordsIn(code).flatMap((word) => byWord.get(word) ?? []));
+    const concerned = new Set([...used].filter(({ name }) => concerns(name, path, code)));
+    if (concerned.size === 0) continue;
     for (const [index, line] of code.split('\n').entries()) {
       // A column keeps its name, and the decorators of a regenerated class are already right.
       if (GENERATED.test(path) && /^\s*@(?!Index|Unique|Check)/.test(line)) continue;
-      for (const name of [/\w+/g, /\w+(-\w+)+/g]
-        .flatMap((word) => line.match(word) ?? [])
-        .flatMap((word) => byWord.get(word) ?? [])) {
-        if (concerns(name, path, code)) places.get(name)?.add(`${path}:${index + 1}`);
-      }
+      for (const use of wordsIn(line).flatMap((word) => byWord.get(word) ?? []))
+        if (concerned.has(use)) places.get(use.name)?.add(`${path}:${index + 1}`);
     }
   }
   return [...places].flatMap(([{ label }, found]) =>
     found.size > 0 ? [`Hand-written code still uses ${label}; mend it: ${someOf([...found])}.`] : [],
   );
+}
+
+/** Each word once, and each run of words that hyphens join. */
+function wordsIn(code: string): string[] {
+  const runs = new Set(code.match(/\w+(?:-\w+)*/g));
+  return [...runs].flatMap((run) => (run.includes('-') ? [run, ...run.split('-')] : run));
 }
 
 function concerns({ model }: OldName, path: string, code: string): boolean {

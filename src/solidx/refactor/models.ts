@@ -1,10 +1,10 @@
-import { type Entry, text } from '../check/issue.js';
+import { text } from '../check/issue.js';
 import { entriesOf } from '../check/sections.js';
 import type { Catalog } from '../metadata/catalog.js';
+import { walk } from '../metadata/json.js';
 import { kebabCase } from '../metadata/naming.js';
 import { permissionPrefix } from '../metadata/permissions.js';
-import { isRecord } from '../metadata/types.js';
-import { walk } from './entries.js';
+import { type Entry, isRecord } from '../metadata/types.js';
 
 const MODEL_KEYS = [
   'modelUserKey',

@@ -1,10 +1,11 @@
-import { type Entry, parseJson, text } from '../check/issue.js';
+import { remove, text } from '../check/issue.js';
 import { filterKeys } from '../check/rules/filters.js';
 import { layoutNodes } from '../check/rules/layout-nodes.js';
 import type { Names } from '../check/scope.js';
-import { entriesOf, listAt, titleOf } from '../check/sections.js';
+import { entriesOf, titleOf } from '../check/sections.js';
 import { type Module, modelsOf } from '../metadata/catalog.js';
-import { entries, type Field, isRecord, type Model } from '../metadata/types.js';
+import { parseJson } from '../metadata/json.js';
+import { type Entry, entries, type Field, isRecord, listAt, type Model } from '../metadata/types.js';
 
 /** One place in the metadata that names a field. */
 export interface Reference {
@@ -81,12 +82,14 @@ export class References {
       const lanes = model && this.names.fieldsOf(model).get(text(attrs.groupBy));
       this.inPath(this.names.targetOf(lanes), attrs, 'swimlanesOrderBy', unset('swimlanesOrderBy'));
       for (const search of listAt(attrs, 'predefinedSearches'))
-        this.inFilterAt(model, search, 'filters', () => pull(attrs.predefinedSearches as unknown[], search));
+        this.inFilterAt(model, search, 'filters', () =>
+          remove(attrs.predefinedSearches as unknown[], search),
+        );
 
       const field = node.type === 'field' && model && this.names.fieldsOf(model).get(text(attrs.name));
       if (!field) continue;
       const rename = (name: string): void => void Object.assign(attrs, { name });
-      this.add(field, { rename, removal: () => pull(siblings, node), attrs });
+      this.add(field, { rename, removal: () => remove(siblings, node), attrs });
       this.inPath(this.names.targetOf(field), attrs, 'coModelFieldToDisplay', unset('coModelFieldToDisplay'));
       this.inFilterAt(this.names.targetOf(field), attrs, 'whereClause', titleOf('views', view));
     }
@@ -205,8 +208,4 @@ function moveKey(holder: Entry, from: string, to: string): string {
   delete holder[from];
   holder[to] = value;
   return to;
-}
-
-export function pull(list: unknown[], item: unknown): void {
-  if (list.includes(item)) list.splice(list.indexOf(item), 1);
 }

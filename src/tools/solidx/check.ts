@@ -4,7 +4,7 @@ import { slashed } from '../../config/paths.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool, type Prepared } from '../../runtime/tool.js';
 import type { FixPlan } from '../../solidx/check/fix.js';
-import { PROJECT_LANE } from './project.js';
+import { PROJECT_LANE, settleChanges } from './project.js';
 
 const MOST_SHOWN = 40;
 
@@ -48,13 +48,12 @@ export const checkTool = defineTool({
 });
 
 async function planRepairs(folder: string, path: string | undefined): Promise<FixPlan & { root: string }> {
-  const [{ openTarget }, { planFixes }, { recoverChangeset }] = await Promise.all([
+  const [{ openTarget }, { planFixes }] = await Promise.all([
     import('../../solidx/check/target.js'),
     import('../../solidx/check/fix.js'),
-    import('../../solidx/changeset/index.js'),
   ]);
   let target = openTarget(folder, path);
-  if (await recoverChangeset(target)) target = openTarget(folder, path);
+  if (await settleChanges(target.root)) target = openTarget(folder, path);
   return { root: target.root, ...planFixes(target) };
 }
 

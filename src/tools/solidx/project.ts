@@ -24,7 +24,14 @@ export function projectFor(folder: string): Project {
 /** The project, once any change whose writer was killed has been finished or taken back. */
 export async function settledProject(folder: string): Promise<Project> {
   const project = projectFor(folder);
-  if (existsSync(join(project.root, PENDING))) refuseUntrustedDatabase(project.root);
-  await (await import('../../solidx/changeset/write.js')).recoverChangeset(project);
+  await settleChanges(project.root);
   return project;
+}
+
+/** Settling may start the project's database, so it needs the folder to be trusted. True if there was a change. */
+export async function settleChanges(root: string): Promise<boolean> {
+  if (!existsSync(join(root, PENDING))) return false;
+  refuseUntrustedDatabase(root);
+  await (await import('../../solidx/changeset/write.js')).recoverChangeset({ root });
+  return true;
 }

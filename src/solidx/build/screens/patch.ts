@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { applyPatch, type Operation, Pointer } from 'rfc6902';
 import type { OperationSpec } from '../../blueprint/screens.js';
 import { choices } from '../../faults.js';
+import { sameJson } from '../../metadata/json.js';
 import { isRecord, type LayoutNode, strings } from '../../metadata/types.js';
 import { descendants } from '../layouts.js';
 import type { Screen } from './screen.js';
@@ -88,5 +88,5 @@ function pointerTo(node: LayoutNode, name: string): string | undefined {
 
 function isSame(item: unknown, value: unknown): boolean {
   const nameOf = (node: unknown): unknown => isRecord(node) && isRecord(node.attrs) && node.attrs.name;
-  return isDeepStrictEqual(item, value) || (Boolean(nameOf(item)) && nameOf(item) === nameOf(value));
+  return sameJson(item, value) || (Boolean(nameOf(item)) && nameOf(item) === nameOf(value));
 }

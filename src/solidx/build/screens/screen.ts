@@ -1,8 +1,8 @@
 import type { ViewSpec } from '../../blueprint/screens.js';
 import type { PlacedModel } from '../../metadata/catalog.js';
 import type { Entry, Field, LayoutNode } from '../../metadata/types.js';
+import type { ViewType } from '../../metadata/vocabulary.js';
 import type { Draft } from '../draft.js';
-import type { ViewType } from '../layouts.js';
 
 /** A view that the blueprint names, with what it says of it. */
 export interface Screen extends PlacedModel {

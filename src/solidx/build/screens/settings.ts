@@ -1,18 +1,12 @@
 import { choices } from '../../faults.js';
 import { findNamed } from '../../metadata/catalog.js';
-import { words } from '../../metadata/core.js';
-import { entries, type Field, isMedia, isToMany, type LayoutNode } from '../../metadata/types.js';
+import { entries, type Field, isMedia, isToMany, type LayoutNode, listAt } from '../../metadata/types.js';
+import { VIEW_EVENTS } from '../../metadata/vocabulary.js';
 import { assign } from '../draft.js';
 import { fieldNodes, listNode, showOnly } from '../layouts.js';
-import { relatedModel, requireField, sectionOf } from '../lookup.js';
+import { relatedModel, requireField } from '../lookup.js';
 import { listableFields } from '../views.js';
 import { attrsOf, type Screen } from './screen.js';
-
-const EVENTS: Record<string, string[]> = {
-  form: words('onFormLoad onFormLayoutLoad onFormDataLoad onFieldChange onFieldBlur'),
-  list: words('onListLoad onBeforeListDataLoad'),
-  tree: words('onTreeLoad onBeforeTreeDataLoad'),
-};
 
 /** The fields, search, sorting and paging of any view of many records. */
 export function setListing(screen: Screen): void {
@@ -61,7 +55,7 @@ function setPageSize({ draft, place, spec: { pageSize }, type, layout }: Screen)
 function setFilter({ draft, place, spec: { filter }, module, model, layout }: Screen): void {
   if (filter === '') delete attrsOf(layout).defaultSavedFilter;
   if (!filter) return;
-  const known = sectionOf(module, 'savedFilters')
+  const known = listAt(module.document, 'savedFilters')
     .filter(({ modelUserKey }) => modelUserKey === model.singularName)
     .map(({ name }) => ({ name: String(name) }));
   const name = findNamed(known, filter)?.name;
@@ -80,7 +74,7 @@ function setFilter({ draft, place, spec: { filter }, module, model, layout }: Sc
 
 export function setEvents({ draft, place, spec, type, layout }: Screen): void {
   for (const [given, handler] of Object.entries(spec.events ?? {})) {
-    const event = draft.choose(`${place}.events`, given, EVENTS[type] ?? []);
+    const event = draft.choose(`${place}.events`, given, VIEW_EVENTS[type] ?? []);
     if (event && handler) layout[event] = String(handler);
     else if (event) delete layout[event];
   }

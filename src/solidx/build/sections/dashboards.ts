@@ -3,10 +3,10 @@ import type { DashboardSpec } from '../../blueprint/automation.js';
 import type { Blueprint } from '../../blueprint/schema.js';
 import type { Module } from '../../metadata/catalog.js';
 import { fieldName, kebabCase, labelFor, looseKey } from '../../metadata/naming.js';
-import { type Entry, entries, isRecord, strings } from '../../metadata/types.js';
+import { type Entry, entries, isRecord, listAt, strings } from '../../metadata/types.js';
 import { addMissing, assign, type Draft, listIn } from '../draft.js';
-import { addEntry, findEntry, removeEntries, requireRoles, sectionOf } from '../lookup.js';
-import { ensureMenu, showMenu } from '../menus.js';
+import { addEntry, findEntry, removeEntries, requireRoles } from '../lookup.js';
+import { ensureMenu, menusOpening, showMenu } from '../menus.js';
 import { coreReaches } from '../site.js';
 import { removeMenus, routeTo } from './menus.js';
 import { declareRole, grantNamed, withdraw } from './roles.js';
@@ -29,10 +29,10 @@ export function buildDashboards(draft: Draft, module: Module, { dashboards = [] 
     const existing = findEntry(draft, module, 'dashboards', kebabCase(spec.name));
     const name = String(existing?.name ?? kebabCase(spec.name));
     const route = `/admin/core/${module.name}/dashboard/${name}`;
-    const actions = sectionOf(module, 'actions').filter(({ customComponent }) => customComponent === route);
-    const menus = entries(module.document.menus).filter((menu) =>
-      actions.some((action) => action.name === menu.actionUserKey),
+    const actions = listAt(module.document, 'actions').filter(
+      ({ customComponent }) => customComponent === route,
     );
+    const menus = menusOpening(module.document, actions);
     const permission = `dashboard:${name}:*`;
     if (spec.remove) {
       if (!existing) continue;

@@ -1,9 +1,10 @@
 import type { Blueprint } from '../../blueprint/schema.js';
 import type { Module } from '../../metadata/catalog.js';
+import { ACTIVE_USER, usesOfUser } from '../../metadata/filters.js';
 import { assign, type Draft } from '../draft.js';
 import { addEntry, findEntry, removeEntries, requireOwnModel } from '../lookup.js';
 import { addView, mainView, viewsOf } from '../views.js';
-import { ACTIVE_USER, conditionsOf } from '../where.js';
+import { conditionsOf } from '../where.js';
 
 export function buildFilters(draft: Draft, module: Module, { filters = [] }: Blueprint): void {
   for (const spec of filters) {
@@ -25,7 +26,7 @@ export function buildFilters(draft: Draft, module: Module, { filters = [] }: Blu
         place,
         `${existing.modelUserKey} has a filter of this name, and names are shared. Choose another.`,
       );
-    if (JSON.stringify(spec.where ?? {}).includes(ACTIVE_USER))
+    if (usesOfUser(spec.where ?? {}) > 0)
       draft.fault(place, `SolidX fills in ${ACTIVE_USER} only in \`rules\`.`);
     const view = mainView(viewsOf(draft, target.model), 'list') ?? addView(draft, target, 'list');
     const fresh = { name: spec.name, modelUserKey: model, viewUserKey: view.name };

@@ -5,16 +5,10 @@ import type { Blueprint } from '../../blueprint/schema.js';
 import type { Module } from '../../metadata/catalog.js';
 import { words } from '../../metadata/core.js';
 import { className } from '../../metadata/naming.js';
+import { FREQUENCIES } from '../../metadata/vocabulary.js';
 import { assign, type Draft } from '../draft.js';
 import { addEntry, findEntry } from '../lookup.js';
 
-const FREQUENCIES = {
-  minute: 'Every Minute',
-  hour: 'Hourly',
-  day: 'Daily',
-  week: 'Weekly',
-  month: 'Monthly',
-};
 const DAYS = words('sunday monday tuesday wednesday thursday friday saturday');
 const DAY_SETS: Record<string, number[]> = { weekdays: [1, 2, 3, 4, 5], weekends: [0, 6] };
 const MINUTES_A_DAY = 24 * 60;

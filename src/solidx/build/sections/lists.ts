@@ -3,14 +3,16 @@ import { choices } from '../../faults.js';
 import type { Module } from '../../metadata/catalog.js';
 import { labelFor } from '../../metadata/naming.js';
 import type { Entry } from '../../metadata/types.js';
+import { listAt } from '../../metadata/types.js';
 import { assign, type Draft } from '../draft.js';
-import { addEntry, removeEntries, sectionOf } from '../lookup.js';
+import { addEntry, removeEntries } from '../lookup.js';
 
 export function buildLists(draft: Draft, module: Module, { lists = [], models = [] }: Blueprint): void {
-  const everyValue = (): Entry[] => draft.everyModule.flatMap((each) => sectionOf(each, 'listOfValues'));
+  const everyValue = (): Entry[] =>
+    draft.everyModule.flatMap((each) => listAt(each.document, 'listOfValues'));
   for (const { name: type, values = [], without = [], remove, default: preset } of lists) {
     const place = `list ${type}`;
-    const own = (): Entry[] => sectionOf(module, 'listOfValues').filter((entry) => entry.type === type);
+    const own = (): Entry[] => listAt(module.document, 'listOfValues').filter((entry) => entry.type === type);
     removeEntries(
       draft,
       module,

@@ -4,9 +4,8 @@ import type { Blueprint, RoleSpec } from '../../blueprint/schema.js';
 import { findNamed, type Module, type PlacedModel } from '../../metadata/catalog.js';
 import { CORE_MODULE } from '../../metadata/core.js';
 import { ALL_VERBS, permissionsFor, type Verb } from '../../metadata/permissions.js';
-import { entries, type Role, strings } from '../../metadata/types.js';
+import { entries, listAt, type Role, strings } from '../../metadata/types.js';
 import { addMissing, type Draft, listIn } from '../draft.js';
-import { sectionOf } from '../lookup.js';
 import { menusOf, showMenu } from '../menus.js';
 
 const SYNONYMS: Record<string, Verb | 'all'> = {
@@ -122,9 +121,12 @@ function isGrantable(draft: Draft, role: Role, name: string): boolean {
 /** From the role of this name or, with none, from every role. */
 export function withdraw(draft: Draft, permissions: string[], name?: string): void {
   for (const role of draft.catalog.modules.flatMap(({ document }) => entries(document.roles))) {
-    if (role.name !== (name ?? role.name) || !role.permissions?.some((each) => permissions.includes(each)))
+    if (
+      role.name !== (name ?? role.name) ||
+      !strings(role.permissions).some((each) => permissions.includes(each))
+    )
       continue;
-    if (pull(role.permissions, ...permissions).length === 0) delete role.permissions;
+    if (pull(role.permissions ?? [], ...permissions).length === 0) delete role.permissions;
   }
 }
 
@@ -135,7 +137,7 @@ function removeRole(draft: Draft, name: string): void {
   }
   for (const module of draft.catalog.modules) {
     // A pruning seed deletes rules but not roles, so its users would see every row.
-    if (sectionOf(module, 'securityRules').some(({ roleUserKey }) => roleUserKey === name))
+    if (listAt(module.document, 'securityRules').some(({ roleUserKey }) => roleUserKey === name))
       draft.fault(
         `role ${name}`,
         'It has row rules. Delete it in the admin UI, remove its `rules`, and then remove it.',

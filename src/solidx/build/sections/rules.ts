@@ -1,20 +1,13 @@
 import type { RuleSpec } from '../../blueprint/access.js';
 import type { Blueprint } from '../../blueprint/schema.js';
 import type { Module } from '../../metadata/catalog.js';
-import { describeFilter, NO_ROW } from '../../metadata/filters.js';
+import { ACTIVE_USER, describeFilter, NO_ROW, usesOfUser } from '../../metadata/filters.js';
 import { kebabCase } from '../../metadata/naming.js';
 import type { Model } from '../../metadata/types.js';
+import { listAt } from '../../metadata/types.js';
 import { assign, type Draft } from '../draft.js';
-import {
-  addEntry,
-  findEntry,
-  relatedModel,
-  removeEntries,
-  requireField,
-  requireRoles,
-  sectionOf,
-} from '../lookup.js';
-import { ACTIVE_USER, allOf, conditionsOf, type Filter } from '../where.js';
+import { addEntry, findEntry, relatedModel, removeEntries, requireField, requireRoles } from '../lookup.js';
+import { allOf, conditionsOf, type Filter } from '../where.js';
 import { declareRole } from './roles.js';
 
 export function buildRules(draft: Draft, named: Module, { rules = [] }: Blueprint): void {
@@ -33,7 +26,7 @@ export function buildRules(draft: Draft, named: Module, { rules = [] }: Blueprin
       draft.fault(place, 'It is listed twice. Merge the two with `or`, or give each a `name`.');
     seen.add(name);
 
-    const all = sectionOf(module, 'securityRules');
+    const all = listAt(module.document, 'securityRules');
     const family = all.filter((rule) => String(rule.name).replace(/-or-\d+$/, '') === name);
     if (family.some((rule) => rule.roleUserKey !== role || rule.modelMetadataUserKey !== model))
       draft.fault(place, `The rule ${name} is for another role or model. Choose another \`name\`.`);
@@ -98,10 +91,6 @@ function alternatives(draft: Draft, place: string, model: Model, { mine = [], wh
       `SolidX fills in ${ACTIVE_USER} once in a rule. Use it in the branches of one \`or\` only, or name a \`provider\`.`,
     );
   return filters;
-}
-
-function usesOfUser(filter: Filter): number {
-  return JSON.stringify(filter).split(ACTIVE_USER).length - 1;
 }
 
 function leadsToUser(draft: Draft, place: string, model: Model, path: string): boolean {

@@ -2,8 +2,9 @@ import pull from 'lodash-es/pull.js';
 import type { Blueprint } from '../../blueprint/schema.js';
 import type { Module } from '../../metadata/catalog.js';
 import { kebabCase, labelFor } from '../../metadata/naming.js';
+import { listAt } from '../../metadata/types.js';
 import { assign, type Draft } from '../draft.js';
-import { addEntry, findEntry, sectionOf } from '../lookup.js';
+import { addEntry, findEntry } from '../lookup.js';
 
 const FILE_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]*\.(html?|hbs|handlebars|txt)$/u;
 
@@ -11,7 +12,7 @@ export function buildTemplates(draft: Draft, module: Module, { templates = [] }:
   for (const spec of templates) {
     const place = `template ${spec.name}`;
     const has = (section: string): boolean =>
-      sectionOf(module, section).some(({ name }) => name === spec.name);
+      listAt(module.document, section).some(({ name }) => name === spec.name);
     const isSms = spec.providerId || (!spec.subject && has('smsTemplates') && !has('emailTemplates'));
     const type = draft.choose(place, spec.type ?? (isSms ? 'sms' : 'email'), ['email', 'sms']);
     if (!type) continue;
@@ -20,7 +21,7 @@ export function buildTemplates(draft: Draft, module: Module, { templates = [] }:
     const existing = findEntry(draft, module, section, spec.name);
     const ownFile = FILE_NAME.test(String(existing?.body)) ? String(existing?.body) : undefined;
     const isShared = (file: string): boolean =>
-      sectionOf(module, section).some((other) => other !== existing && other.body === file);
+      listAt(module.document, section).some((other) => other !== existing && other.body === file);
 
     if (spec.remove) {
       if (!existing) continue;

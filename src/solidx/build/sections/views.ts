@@ -1,14 +1,14 @@
-import { isDeepStrictEqual } from 'node:util';
 import pull from 'lodash-es/pull.js';
 import type { Blueprint } from '../../blueprint/schema.js';
 import type { ViewSpec } from '../../blueprint/screens.js';
 import { findNamed, type Module, type PlacedModel } from '../../metadata/catalog.js';
+import { copyJson, sameJson } from '../../metadata/json.js';
 import { kebabCase, labelFor } from '../../metadata/naming.js';
-import { entries, isRecord, strings, type View } from '../../metadata/types.js';
+import { entries, isRecord, listAt, strings, type View } from '../../metadata/types.js';
+import { VIEW_TYPES, type ViewType } from '../../metadata/vocabulary.js';
 import { addMissing, assign, Draft } from '../draft.js';
-import { VIEW_TYPES, type ViewType } from '../layouts.js';
-import { removeEntries, requireOwnModel, sectionOf } from '../lookup.js';
-import { actionFor, ensureMenu, menusOf, nestMenu, showMenu } from '../menus.js';
+import { removeEntries, requireOwnModel } from '../lookup.js';
+import { actionFor, ensureMenu, menusOf, menusOpening, nestMenu, showMenu } from '../menus.js';
 import { setButtons } from '../screens/buttons.js';
 import { setCard } from '../screens/cards.js';
 import { arrangeForm } from '../screens/form.js';
@@ -83,10 +83,10 @@ function checkRepeatable(trial: Draft, screens: Screen[]): void {
   const [first] = screens;
   if (!first) return;
   const { draft, place } = first;
-  const layout = structuredClone(first.layout);
+  const layout = copyJson(first.layout);
   const earlierFaults = trial.faults.length;
   for (const screen of screens) edit({ ...screen, draft: trial, layout });
-  if (trial.faults.length > earlierFaults || !isDeepStrictEqual(layout, first.layout)) {
+  if (trial.faults.length > earlierFaults || !sameJson(layout, first.layout)) {
     draft.fault(
       place,
       'Applied a second time, this would change the view again or fail. In a patch, name a node as /@NAME, not by its position; and send a patch apart from `tabs`, `columns` and `fields`.',
@@ -142,10 +142,8 @@ function removeView(
     draft.fault(place, `SolidX's generator would bring ${view.name} back. Change it instead.`);
     return;
   }
-  const actions = sectionOf(module, 'actions').filter(({ viewUserKey }) => viewUserKey === view.name);
-  const menus = entries(module.document.menus).filter((menu) =>
-    actions.some(({ name }) => name === menu.actionUserKey),
-  );
+  const actions = listAt(module.document, 'actions').filter(({ viewUserKey }) => viewUserKey === view.name);
+  const menus = menusOpening(module.document, actions);
   removeMenus(draft, module, menus);
   removeEntries(draft, module, 'actions', actions);
   removeEntries(draft, module, 'views', [view]);

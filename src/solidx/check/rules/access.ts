@@ -1,13 +1,13 @@
+import { usesOfUser } from '../../metadata/filters.js';
+import { parseJson } from '../../metadata/json.js';
 import { isRecord } from '../../metadata/types.js';
-import { type Issues, issue, parseJson, text } from '../issue.js';
+import { type Issues, issue, text } from '../issue.js';
 import type { Scope } from '../scope.js';
-import { entriesOf, titleOf } from '../sections.js';
 import { filterFaults } from './filters.js';
 import { refersTo, refersToRoles } from './references.js';
 
-export function* securityRules({ module, names, sources }: Scope): Issues {
-  for (const rule of entriesOf(module, 'securityRules')) {
-    const title = titleOf('securityRules', rule);
+export function* securityRules({ names, sources, each }: Scope): Issues {
+  for (const [rule, title] of each('securityRules')) {
     const at = [rule, 'securityRuleConfig'] as const;
     // Elsewhere an unknown role hides something; here it leaves every row open.
     for (const found of refersTo(names, title, [rule, 'roleUserKey'], 'roles', rule.roleUserKey)) {
@@ -22,7 +22,7 @@ export function* securityRules({ module, names, sources }: Scope): Issues {
       continue;
     }
     yield* filterFaults(names, title, names.model(rule.modelMetadataUserKey), config.filters);
-    if (JSON.stringify(config).split('$activeUserId').length > 2) {
+    if (usesOfUser(config) > 1) {
       const message = `${title} uses $activeUserId more than once, and SolidX replaces only the first.`;
       yield issue(
         'repeated-active-user',
@@ -34,9 +34,8 @@ export function* securityRules({ module, names, sources }: Scope): Issues {
   }
 }
 
-export function* users({ module, names }: Scope): Issues {
-  for (const user of entriesOf(module, 'users')) {
-    const title = titleOf('users', user);
+export function* users({ names, each }: Scope): Issues {
+  for (const [user, title] of each('users')) {
     yield* refersToRoles(names, title, user);
     if (!text(user.password) || user.forcePasswordChange) continue;
     const message = `${title} has a password in plain text, which anyone with this file can log in with.`;
@@ -49,9 +48,8 @@ export function* users({ module, names }: Scope): Issues {
   }
 }
 
-export function* savedFilters({ module, names }: Scope): Issues {
-  for (const saved of entriesOf(module, 'savedFilters')) {
-    const title = titleOf('savedFilters', saved);
+export function* savedFilters({ names, each }: Scope): Issues {
+  for (const [saved, title] of each('savedFilters')) {
     const filter = saved.filterQueryJson;
     if (!filter) continue;
     yield* filterFaults(names, title, names.model(saved.modelUserKey), filter);

@@ -1,48 +1,35 @@
-import { isRecord } from '../../metadata/types.js';
-import { type Issues, isBlank, issue, parseJson, quote, text } from '../issue.js';
+import { parseJson } from '../../metadata/json.js';
+import { CONCAT_PROVIDER, SEQUENCE_PROVIDER } from '../../metadata/providers.js';
+import { isRecord, listAt } from '../../metadata/types.js';
+import { COMPUTED_VALUE_TYPES, FREQUENCIES, TRIGGER_OPERATIONS } from '../../metadata/vocabulary.js';
+import { type Issues, isBlank, issue, quote, text } from '../issue.js';
 import type { Scope } from '../scope.js';
-import { entriesOf, listAt, titleOf } from '../sections.js';
 import { refersTo, refersToField } from './references.js';
 import { oneOf } from './shapes.js';
-
-const OPERATIONS = ['before', 'after'].flatMap((when) =>
-  ['insert', 'update', 'delete'].map((what) => `${when}-${what}`),
-);
 
 export function* computedFields({ module, fields, names, sources }: Scope): Issues {
   for (const { model, field, title } of fields) {
     if (field.type !== 'computed') continue;
-    yield* oneOf(title, field, 'computedFieldValueType', [
-      'string',
-      'int',
-      'decimal',
-      'boolean',
-      'date',
-      'datetime',
-    ]);
+    yield* oneOf(title, field, 'computedFieldValueType', COMPUTED_VALUE_TYPES);
     for (const trigger of listAt(field, 'computedFieldTriggerConfig')) {
-      yield* oneOf(title, trigger, 'operations', OPERATIONS);
+      yield* oneOf(title, trigger, 'operations', TRIGGER_OPERATIONS);
       if (sources || trigger.moduleName === module.name)
         yield* refersTo(names, title, [trigger, 'modelName'], 'models', trigger.modelName);
     }
     const at = [field, 'computedFieldValueProviderCtxt'] as const;
     const context = parseJson(text(field.computedFieldValueProviderCtxt));
     if (!isRecord(context)) continue;
-    if (field.computedFieldValueProvider === 'SequenceNumComputedFieldProvider')
+    if (field.computedFieldValueProvider === SEQUENCE_PROVIDER)
       yield* refersTo(names, title, at, 'modelSequences', context.sequenceName);
-    if (
-      field.computedFieldValueProvider === 'ConcatEntityComputedFieldProvider' &&
-      Array.isArray(context.fields)
-    )
+    if (field.computedFieldValueProvider === CONCAT_PROVIDER && Array.isArray(context.fields))
       for (const path of context.fields)
         yield* refersToField(names, title, at, model, text(path).split('.')[0]);
   }
 }
 
-export function* jobs({ module }: Scope): Issues {
-  for (const job of entriesOf(module, 'scheduledJobs')) {
-    const title = titleOf('scheduledJobs', job);
-    yield* oneOf(title, job, 'frequency', ['Every Minute', 'Hourly', 'Daily', 'Weekly', 'Monthly', 'Custom']);
+export function* jobs({ each }: Scope): Issues {
+  for (const [job, title] of each('scheduledJobs')) {
+    yield* oneOf(title, job, 'frequency', [...Object.values(FREQUENCIES), 'Custom']);
     const at = [job, 'cronExpression'] as const;
     if (job.frequency === 'Custom' && !/^(@\w+|\S+(\s+\S+){4,5})$/.test(text(job.cronExpression).trim())) {
       const message = `${title} is Custom, but has ${quote(job.cronExpression)} as its cronExpression.`;
@@ -62,13 +49,13 @@ export function* jobs({ module }: Scope): Issues {
   }
 }
 
-export function* sequences({ module }: Scope): Issues {
-  for (const sequence of entriesOf(module, 'modelSequences')) {
+export function* sequences({ each }: Scope): Issues {
+  for (const [sequence, title] of each('modelSequences')) {
     if (isBlank(sequence.currentValue)) continue;
     yield issue(
       'sequence-reset',
       [sequence, 'currentValue'],
-      `${titleOf('modelSequences', sequence)} has a currentValue, so every seed resets it and numbers repeat.`,
+      `${title} has a currentValue, so every seed resets it and numbers repeat.`,
       'Remove the key once the sequence has been seeded.',
       // Any other value may be a starting number that is not seeded yet.
       sequence.currentValue === 1 ? () => delete sequence.currentValue : undefined,
@@ -76,20 +63,19 @@ export function* sequences({ module }: Scope): Issues {
   }
 }
 
-export function* storageProviders({ module }: Scope): Issues {
-  for (const provider of entriesOf(module, 'mediaStorageProviders')) {
-    const title = titleOf('mediaStorageProviders', provider);
+export function* storageProviders({ each }: Scope): Issues {
+  for (const [provider, title] of each('mediaStorageProviders')) {
     yield* oneOf(title, provider, 'type', ['filesystem', 'aws-s3', 'azure-blob-storage']);
   }
 }
 
-export function* dashboardLayouts({ module }: Scope): Issues {
-  for (const dashboard of entriesOf(module, 'dashboards')) {
+export function* dashboardLayouts({ each }: Scope): Issues {
+  for (const [dashboard, title] of each('dashboards')) {
     if (!isRecord(dashboard.defaultLayout)) continue;
     const ids = new Set(listAt(dashboard, 'widgets').map((widget) => widget.id));
     for (const item of listAt(dashboard.defaultLayout, 'items')) {
       if (ids.has(item.widgetId)) continue;
-      const message = `${titleOf('dashboards', dashboard)} places the widget ${quote(item.widgetId)}, which it does not have.`;
+      const message = `${title} places the widget ${quote(item.widgetId)}, which it does not have.`;
       yield issue(
         'unknown-entry',
         [item, 'widgetId'],

@@ -1,6 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
-import { entries } from '../../metadata/types.js';
-import { type Entry, type Issue, type Issues, issue, quote, remove, text } from '../issue.js';
+import { modelsOf } from '../../metadata/catalog.js';
+import { sameJson } from '../../metadata/json.js';
+import { type Entry, entries } from '../../metadata/types.js';
+import { type Issue, type Issues, issue, quote, remove, text } from '../issue.js';
 import type { Scope } from '../scope.js';
 import { ALL_SECTIONS, entriesOf, holderOf, nameOf, type Section, titleOf } from '../sections.js';
 
@@ -50,8 +51,8 @@ export function* duplicateFields({ models }: Scope): Issues {
   }
 }
 
-export function* duplicateTables({ models, names }: Scope): Issues {
-  for (const model of models) {
+export function* duplicateTables({ module, names }: Scope): Issues {
+  for (const model of modelsOf(module)) {
     const first = names.tables.get(text(model.tableName));
     if (!first || model.isChild || first.singularName === model.singularName) continue;
     yield issue(
@@ -65,7 +66,7 @@ export function* duplicateTables({ models, names }: Scope): Issues {
 
 function repeated(title: string, list: Entry[], earlier: Entry, entry: Entry): Issue {
   const message = `${title} is defined twice.`;
-  return isDeepStrictEqual(earlier, entry)
+  return sameJson(earlier, entry)
     ? issue('duplicate-name', [entry], message, 'Remove this copy: the two are equal.', () =>
         remove(list, entry),
       )

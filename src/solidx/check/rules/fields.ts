@@ -1,8 +1,11 @@
 import { ormTypeFor } from '../../build/field-types.js';
 import { SYSTEM_FIELDS, words } from '../../metadata/core.js';
+import { parseJson } from '../../metadata/json.js';
 import { propertyNames } from '../../metadata/naming.js';
-import { FIELD_TYPES, type Field, isMedia, isRecord, strings } from '../../metadata/types.js';
-import { type Issues, isBlank, issue, parseJson, quote, text } from '../issue.js';
+import { choicesOf, isLegacy } from '../../metadata/storage.js';
+import { FIELD_TYPES, type Field, isMedia, isRecord } from '../../metadata/types.js';
+import { MEDIA_TYPES } from '../../metadata/vocabulary.js';
+import { type Issues, isBlank, issue, quote, text } from '../issue.js';
 import type { Scope } from '../scope.js';
 import { oneOf, requiredKeys } from './shapes.js';
 
@@ -14,17 +17,16 @@ export function* fieldNames({ fields, names }: Scope): Issues {
   for (const { model, field, title } of fields) {
     const name = text(field.name);
     const at = [field, 'name'] as const;
-    const isLegacy = model.isLegacyTable || (model.legacyTableType ?? 'none') !== 'none';
     if (name && !/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name)) {
       const message = `${title} has a name that cannot be a property's, so the build fails.`;
       yield issue('invalid-name', at, message, 'Use camelCase, and put the wording in displayName.');
-    } else if (SYSTEM_FIELDS.includes(name) && !(name === 'id' && isLegacy)) {
+    } else if (SYSTEM_FIELDS.includes(name) && !(name === 'id' && isLegacy(model))) {
       const message = `${title} redeclares a field that SolidX gives every model.`;
       yield issue('reserved-name', at, message, 'Remove the entry, or give the field another name.');
     } else if (field.type === 'relation') {
       const taken = propertyNames({ name, type: field.type }).slice(1);
       const rival = taken.find((each) => names.fieldsOf(model).has(each));
-      if (!rival || isLegacy) continue;
+      if (!rival || isLegacy(model)) continue;
       const message = `${title} generates the property ${rival}, which is also a field.`;
       yield issue('reserved-name', at, message, 'Rename one of the two.');
     }
@@ -87,7 +89,7 @@ export function* fieldSettings({ fields }: Scope): Issues {
     }
     if (isMedia(field)) {
       yield* requiredKeys(title, field, ['mediaStorageProviderUserKey']);
-      yield* oneOf(title, field, 'mediaTypes', ['image', 'audio', 'video', 'file']);
+      yield* oneOf(title, field, 'mediaTypes', MEDIA_TYPES);
     }
     if (field.type === 'selectionDynamic') yield* requiredKeys(title, field, ['selectionDynamicProvider']);
     if (field.type === 'computed')
@@ -180,7 +182,7 @@ function defaultRemedy(field: Field, value: string): string | undefined {
 }
 
 function choiceRemedy(field: Field, value: string): string | undefined {
-  const values = strings(field.selectionStaticValues).map((item) => item.split(':')[0]);
+  const values = [...choicesOf(field).keys()];
   if (field.isMultiSelect || values.length === 0 || values.includes(value)) return undefined;
   return `Use one of its values, in the same letter case: ${values.join(', ')}.`;
 }

@@ -1,6 +1,6 @@
 import { OPERATORS } from '../../metadata/filters.js';
-import { isRecord, type Model } from '../../metadata/types.js';
-import { type Entry, type Issues, issue, quote, suggest } from '../issue.js';
+import { type Entry, isRecord, type Model } from '../../metadata/types.js';
+import { type Issues, issue, quote, suggest } from '../issue.js';
 import type { Names } from '../scope.js';
 import { refersToField } from './references.js';
 

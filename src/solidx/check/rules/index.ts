@@ -4,25 +4,28 @@ import * as automation from './automation.js';
 import * as duplicates from './duplicates.js';
 import * as fields from './fields.js';
 import * as models from './models.js';
-import * as namedCode from './named-code.js';
+import { extensions, templateBodies } from './named-code.js';
 import * as navigation from './navigation.js';
-import * as permissions from './permissions.js';
+import { permissionLists, permissionNames } from './permissions.js';
 import { providers } from './providers.js';
 import { storageReferences, userKeyReferences } from './references.js';
 import * as relations from './relations.js';
 import { fieldShapes, missingSections, sectionShapes } from './shapes.js';
 import { views } from './views.js';
 
-/** The rules that hold for any catalog, whether or not it is on disk and generated yet. */
-export const RULES: Rule[] = [
+/** The rules that hold between the entries of any catalog. */
+export const METADATA_RULES: Rule[] = [
   sectionShapes,
   fieldShapes,
   missingSections,
   userKeyReferences,
   storageReferences,
   views,
-  providers,
-  ...[access, automation, duplicates, fields, models, namedCode, navigation, permissions, relations].flatMap(
-    (subject): Rule[] => Object.values(subject),
+  permissionLists,
+  ...[access, automation, duplicates, fields, models, navigation, relations].flatMap((subject): Rule[] =>
+    Object.values(subject),
   ),
 ];
+
+/** With those that look for what the metadata names in the code, whether or not that is written to disk yet. */
+export const RULES: Rule[] = [...METADATA_RULES, providers, extensions, templateBodies, permissionNames];

@@ -1,7 +1,6 @@
-import { isRecord, type Model } from '../../metadata/types.js';
-import { type Entry, text } from '../issue.js';
+import { type Entry, isRecord, listAt, type Model } from '../../metadata/types.js';
+import { text } from '../issue.js';
 import type { Names } from '../scope.js';
-import { listAt } from '../sections.js';
 
 export interface PlacedNode {
   node: Entry;

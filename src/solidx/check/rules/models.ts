@@ -1,3 +1,4 @@
+import { modelsOf } from '../../metadata/catalog.js';
 import { CORE_MODELS, CORE_MODULE } from '../../metadata/core.js';
 import { entries, type Model } from '../../metadata/types.js';
 import { type Issues, issue, quote, suggest, text } from '../issue.js';
@@ -41,9 +42,9 @@ export function* modelSettings({ module, models, names, sources }: Scope): Issue
   }
 }
 
-export function* parents({ module, models, names, sources }: Scope): Issues {
+export function* parents({ module, names, sources }: Scope): Issues {
   const earlier = new Set<Model>();
-  for (const model of models) {
+  for (const model of modelsOf(module)) {
     earlier.add(model);
     const name = text(model.parentModelUserKey);
     if (!model.isChild || !name) continue;

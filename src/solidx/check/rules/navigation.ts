@@ -1,13 +1,11 @@
-import { strings } from '../../metadata/types.js';
-import { type Entry, type Issues, isBlank, issue, quote, remove, text } from '../issue.js';
+import { type Entry, strings } from '../../metadata/types.js';
+import { type Issues, isBlank, issue, quote, remove, text } from '../issue.js';
 import type { Scope } from '../scope.js';
-import { entriesOf, titleOf } from '../sections.js';
 import { refersToRoles } from './references.js';
 import { oneOf, requiredKeys } from './shapes.js';
 
-export function* actions({ module }: Scope): Issues {
-  for (const action of entriesOf(module, 'actions')) {
-    const title = titleOf('actions', action);
+export function* actions({ each }: Scope): Issues {
+  for (const [action, title] of each('actions')) {
     yield* oneOf(title, action, 'type', ['solid', 'custom']);
     if (action.type === 'solid') yield* requiredKeys(title, action, ['modelUserKey', 'viewUserKey']);
     if (action.type === 'custom') yield* requiredKeys(title, action, ['customComponent']);
@@ -18,10 +16,9 @@ export function* actions({ module }: Scope): Issues {
   }
 }
 
-export function* menus({ module, names }: Scope): Issues {
+export function* menus({ module, names, each }: Scope): Issues {
   const earlier = new Set<Entry>();
-  for (const menu of entriesOf(module, 'menus')) {
-    const title = titleOf('menus', menu);
+  for (const [menu, title] of each('menus')) {
     yield* refersToRoles(names, title, menu);
     const name = text(menu.parentMenuItemUserKey);
     const parent = names.in('menus').get(name);

@@ -1,10 +1,9 @@
 import { CORE_MODELS, words } from '../../metadata/core.js';
 import { className } from '../../metadata/naming.js';
 import { VERBS } from '../../metadata/permissions.js';
-import { isRecord } from '../../metadata/types.js';
-import { type Entry, type Issues, issue, quote, remove, text } from '../issue.js';
+import { type Entry, isRecord } from '../../metadata/types.js';
+import { type Issues, issue, quote, remove, text } from '../issue.js';
 import type { Names, Scope } from '../scope.js';
-import { entriesOf, titleOf } from '../sections.js';
 import type { Sources } from '../sources.js';
 
 const GENERATED_METHODS = [...Object.values(VERBS).flat(), 'publish', 'unpublish'];
@@ -14,9 +13,8 @@ const CORE_CONTROLLER = new RegExp(
   `^(${[...CORE_MODELS.map(className), ...words('\\w*Authentication \\w+Webhook Module\\w+ Dashboard\\w* Agent\\w+ AiInteraction Info Service Test TestQueue')].join('|')})Controller$`,
 );
 
-export function* permissionLists({ module }: Scope): Issues {
-  for (const role of entriesOf(module, 'roles')) {
-    const title = titleOf('roles', role);
+export function* permissionLists({ each }: Scope): Issues {
+  for (const [role, title] of each('roles')) {
     const list = role.permissions;
     if (!Array.isArray(list)) continue;
     if (role.name !== 'Admin' && !list.some(permissionName)) {
@@ -50,17 +48,17 @@ export function* permissionLists({ module }: Scope): Issues {
   }
 }
 
-export function* permissionNames({ module, names, sources }: Scope): Issues {
+export function* permissionNames({ module, names, sources, skipped, each }: Scope): Issues {
   if (!sources || !names.isComplete) return;
   const { document } = module;
   const declared = new Set(names.modules.flatMap((each) => namesIn(each.document)));
   const standing = standingIn(names, sources);
-  for (const role of entriesOf(module, 'roles')) {
+  for (const [role, title] of each('roles')) {
     for (const [index, name] of namesIn(role).entries()) {
       if (!name || name.endsWith('.*') || declared.has(name)) continue;
       const list = role.permissions as unknown[];
       const item = list[index];
-      const subject = `${titleOf('roles', role)} has the permission ${quote(name)}`;
+      const subject = `${title} has the permission ${quote(name)}`;
       const state = standing(name);
       if (state === 'absent') {
         const remedy =
@@ -90,7 +88,7 @@ export function* permissionNames({ module, names, sources }: Scope): Issues {
     }
   }
   for (const [index, name] of namesIn(document).entries()) {
-    if (!/Controller\.\w+$/.test(name) || standing(name) !== 'absent') continue;
+    if (skipped.has(name) || !/Controller\.\w+$/.test(name) || standing(name) !== 'absent') continue;
     const message = `The permission ${quote(name)} is declared, but no controller has that method.`;
     const at = [document.permissions as string[], index] as const;
     yield {

@@ -1,10 +1,10 @@
 import { BUILT_IN_PROVIDERS } from '../../metadata/providers.js';
-import { type Entry, type Issue, type Issues, issue, quote, text } from '../issue.js';
+import { type Entry, listAt } from '../../metadata/types.js';
+import { type Issue, type Issues, issue, quote, text } from '../issue.js';
 import type { Scope } from '../scope.js';
-import { entriesOf, listAt, titleOf } from '../sections.js';
 import type { Sources } from '../sources.js';
 
-export function* providers({ module, fields, sources }: Scope): Issues {
+export function* providers({ fields, sources, each }: Scope): Issues {
   if (!sources) return;
   for (const { field, title } of fields) {
     if (field.type === 'computed')
@@ -12,21 +12,13 @@ export function* providers({ module, fields, sources }: Scope): Issues {
     if (field.type === 'selectionDynamic')
       yield* provider(sources, title, field, 'selectionDynamicProvider', 'SelectionProvider');
   }
-  for (const job of entriesOf(module, 'scheduledJobs'))
-    yield* provider(sources, titleOf('scheduledJobs', job), job, 'job', 'ScheduledJobProvider');
-  for (const rule of entriesOf(module, 'securityRules')) {
-    const title = titleOf('securityRules', rule);
+  for (const [job, title] of each('scheduledJobs'))
+    yield* provider(sources, title, job, 'job', 'ScheduledJobProvider');
+  for (const [rule, title] of each('securityRules'))
     yield* provider(sources, title, rule, 'securityRuleConfigProvider', 'SecurityRuleConfigProvider');
-  }
-  for (const dashboard of entriesOf(module, 'dashboards')) {
+  for (const [dashboard, title] of each('dashboards')) {
     for (const widget of listAt(dashboard, 'widgets'))
-      yield* provider(
-        sources,
-        titleOf('dashboards', dashboard),
-        widget,
-        'dataProvider',
-        'DashboardWidgetDataProvider',
-      );
+      yield* provider(sources, title, widget, 'dataProvider', 'DashboardWidgetDataProvider');
   }
 }
 

@@ -1,16 +1,10 @@
-import { type Model, strings } from '../../metadata/types.js';
+import { type Entry, type Model, strings } from '../../metadata/types.js';
 import type { Code } from '../codes.js';
-import { type At, type Entry, type Issues, issue, quote, suggest, text } from '../issue.js';
+import { type At, type Issues, issue, quote, suggest, text } from '../issue.js';
 import type { Names, Scope } from '../scope.js';
-import { ALL_SECTIONS, entriesOf, SECTIONS, type Section, titleOf } from '../sections.js';
+import { ALL_SECTIONS, NEEDS, SECTIONS, type Section } from '../sections.js';
 
-const TARGETS: [key: string, section: Section][] = [
-  ['modelUserKey', 'models'],
-  ['modelMetadataUserKey', 'models'],
-  ['viewUserKey', 'views'],
-  ['actionUserKey', 'actions'],
-  ['parentMenuItemUserKey', 'menus'],
-];
+const TARGETS: typeof NEEDS = [...NEEDS, ['parentMenuItemUserKey', 'menus']];
 
 const CODES: Partial<Record<Section, Code>> = {
   models: 'unknown-model',
@@ -20,11 +14,10 @@ const CODES: Partial<Record<Section, Code>> = {
   roles: 'unknown-role',
 };
 
-export function* userKeyReferences({ module, names, sources }: Scope): Issues {
+export function* userKeyReferences({ module, names, sources, each }: Scope): Issues {
   const modules = names.modules.map(({ name }) => name);
   for (const section of ALL_SECTIONS) {
-    for (const entry of entriesOf(module, section)) {
-      const title = titleOf(section, entry);
+    for (const [entry, title] of each(section)) {
       const owner = text(entry.moduleUserKey);
       if (sources && owner && !modules.includes(owner)) {
         const message = `${title} names the module ${quote(owner)}, which does not exist.`;

@@ -1,22 +1,17 @@
-import { snakeCase } from '../../metadata/naming.js';
-import type { Field, Model } from '../../metadata/types.js';
+import { usualColumn } from '../../metadata/storage.js';
+import type { Field, Model, RelationType } from '../../metadata/types.js';
+import { CASCADES, OPPOSITE } from '../../metadata/vocabulary.js';
 import { type Issues, issue, quote, suggest, text } from '../issue.js';
 import type { ModelField, Names, Scope } from '../scope.js';
 import { oneOf, requiredKeys } from './shapes.js';
-
-const OPPOSITE = new Map([
-  ['many-to-one', 'one-to-many'],
-  ['one-to-many', 'many-to-one'],
-  ['many-to-many', 'many-to-many'],
-]);
 
 export function* relationSettings({ fields }: Scope): Issues {
   for (const { field, title } of fields) {
     if (field.type !== 'relation') continue;
     yield* requiredKeys(title, field, ['relationType', 'relationCoModelSingularName']);
-    yield* oneOf(title, field, 'relationType', [...OPPOSITE.keys()]);
+    yield* oneOf(title, field, 'relationType', Object.keys(OPPOSITE));
     if (field.relationType !== 'many-to-one') continue;
-    yield* oneOf(title, field, 'relationCascade', ['cascade', 'restrict', 'set null']);
+    yield* oneOf(title, field, 'relationCascade', CASCADES);
     if (field.required && field.relationCascade === 'set null') {
       const message = `${title} is required and also set to null when its target is deleted, so that delete fails.`;
       yield issue(
@@ -26,7 +21,7 @@ export function* relationSettings({ fields }: Scope): Issues {
         'Use restrict or cascade, or make it optional.',
       );
     }
-    const usual = `${snakeCase(text(field.name))}_id`;
+    const usual = usualColumn({ ...field, name: text(field.name) });
     if (field.columnName && !field.relationCoModelColumnName && field.columnName !== usual) {
       const message = `${title} sets columnName, which a many-to-one ignores: its column is ${usual}.`;
       yield issue(
@@ -80,12 +75,12 @@ export function* relationTargets({ module, fields, names, sources }: Scope): Iss
         `Set userKeyFieldUserKey on ${name}, to a unique text field.`,
       );
     }
-    if (OPPOSITE.has(text(field.relationType))) yield* inverse(names, each, target);
+    if (Object.hasOwn(OPPOSITE, text(field.relationType))) yield* inverse(names, each, target);
   }
 }
 
 function* inverse(names: Names, { model, field, title }: ModelField, target: Model): Issues {
-  const kind = field.relationType;
+  const kind = field.relationType as RelationType;
   const isOwner = field.isRelationManyToManyOwner === true;
   const needsIt = kind === 'one-to-many' || (kind === 'many-to-many' && !isOwner);
   if (!needsIt && !field.relationCreateInverse) return;
@@ -93,12 +88,12 @@ function* inverse(names: Names, { model, field, title }: ModelField, target: Mod
   const own = text(model.singularName);
   const name = text(field.relationCoModelFieldName) || (kind === 'one-to-many' ? own : `${own}s`);
   const there = `${target.singularName}.${name}`;
-  const wanted = `a ${OPPOSITE.get(text(kind))} to ${own}`;
+  const wanted = `a ${OPPOSITE[kind]} to ${own}`;
   const other = names.fieldsOf(target).get(name);
   const at = [field, 'relationCoModelFieldName'] as const;
   if (!needsIt && (!other || !field.relationCoModelFieldName)) {
     const partner = [...names.fieldsOf(target).values()].find(
-      (each) => pointsBack(names, each, model) && each.relationType === OPPOSITE.get(text(kind)),
+      (each) => pointsBack(names, each, model) && each.relationType === OPPOSITE[kind],
     );
     const cause = field.relationCoModelFieldName
       ? `the inverse ${there}, which does not exist`
@@ -119,7 +114,7 @@ function* inverse(names: Names, { model, field, title }: ModelField, target: Mod
       `${title} needs its other side, ${there}, which does not exist.`,
       remedy,
     );
-  } else if (!pointsBack(names, other, model) || other.relationType !== OPPOSITE.get(text(kind))) {
+  } else if (!pointsBack(names, other, model) || other.relationType !== OPPOSITE[kind]) {
     const message = `${title} has ${there} as its other side, which is not ${wanted}.`;
     yield issue('mismatched-inverse', at, message, 'Make the two fields name each other.');
   } else if (kind === 'many-to-many' && isOwner === (other.isRelationManyToManyOwner === true)) {

@@ -1,9 +1,9 @@
 import { words } from '../../metadata/core.js';
 import { labelFor } from '../../metadata/naming.js';
-import { isRecord } from '../../metadata/types.js';
-import { type Entry, type Issues, isBlank, issue, likelyMeant, quote, remove, text } from '../issue.js';
+import { type Entry, isRecord } from '../../metadata/types.js';
+import { type Issues, isBlank, issue, likelyMeant, quote, remove, text } from '../issue.js';
 import type { Scope } from '../scope.js';
-import { ALL_SECTIONS, entriesOf, holderOf, SECTIONS, type Section, titleOf } from '../sections.js';
+import { ALL_SECTIONS, holderOf, SECTIONS, type Section } from '../sections.js';
 
 const FIELD_FLAGS = words(`required unique index private encrypt isSystem enableAuditTracking isUserKey
   isPrimaryKey isMarkedForRemoval isMultiSelect relationCreateInverse isRelationManyToManyOwner`);
@@ -38,7 +38,7 @@ const OPTIONAL_KEYS: Partial<Record<Section, string[]>> = {
 /** Required keys that hold something other than text, which their own rules look at. */
 const NOT_TEXT = ['fields', 'layout', 'filterQueryJson', 'value'];
 
-export function* sectionShapes({ module }: Scope): Issues {
+export function* sectionShapes({ module, each }: Scope): Issues {
   const { document } = module;
   yield* misspeltKeys('The file', document, ROOT_KEYS);
   yield* requiredKeys('The module', document.moduleMetadata, ['name', 'displayName']);
@@ -47,8 +47,7 @@ export function* sectionShapes({ module }: Scope): Issues {
     yield* listShape('The file', holderOf(module, section), section, isRecord, 'an object');
     const { required } = SECTIONS[section];
     const known = [...required, ...(OPTIONAL_KEYS[section] ?? [])];
-    for (const entry of entriesOf(module, section)) {
-      const title = titleOf(section, entry);
+    for (const [entry, title] of each(section)) {
       yield* requiredKeys(title, entry, required);
       yield* misspeltKeys(title, entry, known);
       if (section === 'roles') yield* listShape(title, entry, 'permissions', isPermission, 'a name');

@@ -1,31 +1,21 @@
 import { words } from '../../metadata/core.js';
+import { parseJson } from '../../metadata/json.js';
 import { looseKey } from '../../metadata/naming.js';
-import { type Field, isRecord, isToMany, type Model } from '../../metadata/types.js';
-import {
-  type Entry,
-  type Issues,
-  isBlank,
-  issue,
-  parseJson,
-  quote,
-  remove,
-  suggest,
-  text,
-} from '../issue.js';
+import { type Entry, type Field, isRecord, isToMany, listAt, type Model } from '../../metadata/types.js';
+import { VIEW_TYPES } from '../../metadata/vocabulary.js';
+import { type Issues, isBlank, issue, quote, remove, suggest, text } from '../issue.js';
 import type { Names, Scope } from '../scope.js';
-import { entriesOf, listAt, titleOf } from '../sections.js';
+import { LAYOUT_MENTIONS } from '../sections.js';
 import { filterFaults } from './filters.js';
 import { buttonsIn, layoutNodes, type PlacedNode } from './layout-nodes.js';
 import { refersTo, refersToField, refersToRoles } from './references.js';
 import { oneOf } from './shapes.js';
 
-const VIEW_TYPES = words('list form tree kanban card');
 const CONTAINERS = words('list tree kanban form sheet notebook page row column group');
 const NODE_TYPES = [...CONTAINERS, ...words('card field custom div ul p span h1 h2 li versionHistory')];
 
-export function* views({ module, names }: Scope): Issues {
-  for (const view of entriesOf(module, 'views')) {
-    const title = titleOf('views', view);
+export function* views({ names, each }: Scope): Issues {
+  for (const [view, title] of each('views')) {
     yield* oneOf(title, view, 'type', VIEW_TYPES);
     if (isBlank(view.layout)) continue;
     const nodes = layoutNodes(names, view);
@@ -113,9 +103,8 @@ function* fieldNode(
 }
 
 function* rootSettings(names: Names, title: string, { attrs, model }: PlacedNode): Issues {
-  for (const key of ['createAction', 'editAction'])
-    yield* refersTo(names, title, [attrs, key], 'actions', attrs[key]);
-  yield* refersTo(names, title, [attrs, 'defaultSavedFilter'], 'savedFilters', attrs.defaultSavedFilter);
+  for (const [key, section] of LAYOUT_MENTIONS)
+    yield* refersTo(names, title, [attrs, key], section, attrs[key]);
   for (const key of ['import', 'export']) yield* refersToRoles(names, title, attrs, key);
   for (const button of buttonsIn(attrs)) yield* refersToRoles(names, title, button);
   if (!model) return;

@@ -1,0 +1,75 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { blueprintSchema } from '../../../src/solidx/blueprint/schema.js';
+import { buildCatalog } from '../../../src/solidx/build/index.js';
+import { addedFaults } from '../../../src/solidx/check/added.js';
+import { RULES } from '../../../src/solidx/check/rules/index.js';
+import { newIssues, runRules } from '../../../src/solidx/check/run.js';
+import { Sources } from '../../../src/solidx/check/sources.js';
+import { unaffectedParts } from '../../../src/solidx/check/unaffected.js';
+import { copyCatalog, loadCatalog, modelsOf } from '../../../src/solidx/metadata/catalog.js';
+import { walk } from '../../../src/solidx/metadata/json.js';
+import { fixtureProject } from '../../support/project.js';
+
+const NAMES = ['city', 'site', 'crew', 'worker', 'shift'];
+
+/** Each model points at the one before it, and the last one's list searches through all of them. */
+function chain(project) {
+  const models = NAMES.map((name, at) => ({
+    name,
+    fields: [
+      { name: `${name}Title`, type: 'shortText' },
+      ...(at ? [{ name: `own${at}`, to: NAMES[at - 1] }] : []),
+    ],
+  }));
+  const roles = [{ name: 'Clerk', can: [{ model: '*', do: ['read'] }] }];
+  const blueprint = blueprintSchema.parse({ module: 'works', models, roles });
+  const { catalog } = buildCatalog(loadCatalog(project), blueprint);
+  const filters = { own4: { own3: { own2: { own1: { cityTitle: { $eq: 'a' } } } } } };
+  const list = catalog.modules[0].document.views.find(({ name }) => name === 'shift-list-view');
+  Object.assign(list.layout.attrs, { predefinedSearches: [{ filters }], export: ['Clerk'] });
+  return catalog;
+}
+
+test('skipping what a change cannot affect loses no fault', () => {
+  const project = fixtureProject();
+  const before = chain(project);
+  const sources = new Sources(project);
+  const old = runRules(RULES, before, { sources });
+  const damage = fc.record({
+    among: fc.constantFrom('moduleMetadata', 'moduleMetadata', 'views', 'actions', 'roles'),
+    place: fc.nat(),
+    value: fc.constantFrom(undefined, true, 'other', 'works_shift', ...NAMES),
+  });
+  const property = fc.property(fc.array(damage, { minLength: 1, maxLength: 2 }), (damages) => {
+    const after = copyCatalog(before);
+    for (const { among, place, value } of damages) {
+      const places = [];
+      walk(after.modules[0].document[among], (holder) => {
+        const more = holder.ormType ? ['required', 'isUserKey'] : [];
+        for (const key of [...Object.keys(holder), ...more]) places.push([holder, key]);
+      });
+      if (places.length === 0) continue;
+      const [holder, key] = places[place % places.length];
+      if (value === undefined && Array.isArray(holder)) holder.splice(Number(key), 1);
+      else holder[key] = value ?? null;
+    }
+    const messages = (faults) => faults.map(({ message }) => message).sort();
+    expect(messages(addedFaults(project, before, after))).toEqual(
+      messages(newIssues(old, runRules(RULES, after, { sources }))),
+    );
+  });
+  fc.assert(property, { seed: 11, numRuns: 300 });
+});
+
+test('a new field leaves only its model and those that point at it to be checked', () => {
+  const before = chain(fixtureProject());
+  const blueprint = blueprintSchema.parse({
+    module: 'works',
+    models: [{ name: 'city', fields: { size: 'int' } }],
+  });
+  const { catalog, module } = buildCatalog(before, blueprint);
+  const skipped = unaffectedParts(before, catalog);
+  const checked = modelsOf(module).filter((model) => !skipped.has(model));
+  expect(checked.map(({ singularName }) => singularName)).toEqual(['city', 'site']);
+});
