@@ -1,9 +1,9 @@
-import { recoverChangeset } from '../../solidx/changeset/write.js';
 import { drawSchema } from '../../solidx/diagram/draw.js';
 import { schemaOf } from '../../solidx/diagram/graph.js';
 import { toMermaid } from '../../solidx/diagram/mermaid.js';
 import { loadCatalog } from '../../solidx/metadata/catalog.js';
 import { requireProject } from '../../solidx/project.js';
+import { settleChanges } from '../../tools/solidx/project.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
 
@@ -14,7 +14,7 @@ export async function schemaCommand(
   { json, mermaid }: CommonOptions & { mermaid?: boolean },
 ): Promise<ExitStatus> {
   const project = requireProject(process.cwd());
-  await recoverChangeset(project);
+  await settleChanges(project.root);
   const schema = schemaOf(loadCatalog(project), subject);
   if (json) console.log(JSON.stringify(schema));
   else if (mermaid) console.log(toMermaid(schema));

@@ -12,14 +12,14 @@ export const schemaRoute = route(
     result: projectSchemaSchema,
   },
   async ({ query }, { app }) => {
-    const [{ recoverChangeset }, { schemaOf }, { toMermaid }, { loadCatalog }] = await Promise.all([
-      import('../../solidx/changeset/write.js'),
+    const [{ settleChanges }, { schemaOf }, { toMermaid }, { loadCatalog }] = await Promise.all([
+      import('../../tools/solidx/project.js'),
       import('../../solidx/diagram/graph.js'),
       import('../../solidx/diagram/mermaid.js'),
       import('../../solidx/metadata/catalog.js'),
     ]);
     const project = requireProject(app.folder);
-    await recoverChangeset(project);
+    await settleChanges(project.root);
     const schema = schemaOf(loadCatalog(project), query.subject);
     return { ...schema, mermaid: toMermaid(schema) };
   },

@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { parseJson } from '../check/issue.js';
+import { parseJson } from '../metadata/json.js';
 import { isRecord } from '../metadata/types.js';
 
 /** Each old name's new one. */
