@@ -16,6 +16,7 @@
 //   beside              floors and peers: [{ name, targets: { INTERFACE: least ratio }, start(place) }], where `start`
 //                       is untimed and gives the function to time. Its result goes to its own `check`, or the scenario's
 import { resolve } from 'node:path';
+import { mapValues } from 'lodash-es';
 import { cleanUp } from './support/cleanup.js';
 import { matrixOf, rowsOf } from './support/feature-report.js';
 import { INTERFACES } from './support/interfaces/index.js';
@@ -25,27 +26,41 @@ import { median } from './support/statistics.js';
 
 export async function run({ files, scratch, only = '', runs = 1, profile }) {
   const wanted = new RegExp(only, 'i');
+  const options = { scratch, runs, profile: profile && resolve(profile) };
   const results = [];
+  const failures = [];
   for (const file of files) {
     for (const scenario of (await import(`./${file}.js`)).default) {
       const ways = waysOf(scenario).filter(({ name }) => wanted.test(`${scenario.name} ${name}`));
       if (ways.length === 0) continue;
       console.error(`${scenario.name}…`);
-      const figures = Object.fromEntries(ways.map(({ name }) => [name, []]));
-      for (const size of scenario.sizes) {
-        for (const way of ways) {
-          const options = { scratch, size, via: way.name, profile: profile && resolve(profile) };
-          const samples = [];
-          for (let count = 0; count < runs; count++) samples.push(await measure(scenario, way, options));
-          const middle = (key) => [key, median(samples.map((sample) => sample[key]))];
-          figures[way.name].push(Object.fromEntries(['wallMs', 'cpuMs', 'peakMiB'].map(middle)));
+      const figures = {};
+      for (const way of ways) {
+        try {
+          figures[way.name] = await bySize(scenario, way, options);
+        } catch (error) {
+          // One failure must not cost the figures of a long run.
+          console.error(`${scenario.name}, ${way.name}:`, error);
+          failures.push({ name: `${scenario.name}, ${way.name}: FAILED`, unit: '', ratio: 0, target: 1 });
         }
       }
       results.push({ scenario, figures });
     }
   }
   console.log(`\nWall ms / CPU ms / peak MiB\n\n${matrixOf(results)}`);
-  return results.flatMap(rowsOf);
+  return [...results.flatMap(rowsOf), ...failures];
+}
+
+/** The median of each figure, for each size. */
+async function bySize(scenario, way, { runs, ...options }) {
+  const figures = [];
+  for (const size of scenario.sizes) {
+    const samples = [];
+    while (samples.length < runs)
+      samples.push(await measure(scenario, way, { ...options, size, via: way.name }));
+    figures.push(mapValues(samples[0], (_, key) => median(samples.map((sample) => sample[key]))));
+  }
+  return figures;
 }
 
 /** The interfaces, in the shape of the floors and peers, and then those. */
@@ -72,8 +87,6 @@ async function measure(scenario, { start, check = scenario.check }, options) {
     if (place.model.refusals.length > 0) throw new Error(place.model.refusals.join('\n'));
     await check(result, place);
     return figures;
-  } catch (cause) {
-    throw new Error(`${scenario.name}, ${options.size} ${scenario.unit}, ${options.via}`, { cause });
   } finally {
     await cleanUp();
   }
