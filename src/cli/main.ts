@@ -3,17 +3,9 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../runtime/errors.js';
 import { plainText } from '../runtime/text.js';
-import { run } from './action.js';
+import { addCommands } from './commands/index.js';
 import type { ReopenOptions } from './commands/task.js';
-import { EXIT } from './exit.js';
-import { addChangeCommands } from './groups/change.js';
-import { addMcpCommands } from './groups/mcp.js';
-import { addMemoryCommands } from './groups/memory.js';
-import { addPolicyCommands } from './groups/policy.js';
-import { addProjectCommands } from './groups/project.js';
-import { addServeCommand } from './groups/serve.js';
-import { addSessionCommands } from './groups/sessions.js';
-import { addWorkflowCommands } from './groups/workflows.js';
+import { EXIT, type ExitStatus } from './exit.js';
 import type { CommonOptions } from './options.js';
 
 const LOG_LEVELS: Record<string, CommonOptions['logLevel']> = {
@@ -47,35 +39,30 @@ const program: Command = new Command('armature')
   .showHelpAfterError('A task goes in quotes. "armature --help" lists the commands.')
   .exitOverride();
 
-// Each command's code loads only when it runs.
 program
   .argument('[task]', 'do this without the chat; piped input is added to it')
   .option('-i, --interactive', 'open the chat, which is the default with no task')
   .addOption(new Option('--continue', "reopen this project's latest session").conflicts('resume'))
   .option('--resume <id>', 'reopen a session')
   .addOption(new Option('-m, --mode <mode>', 'how tools run').choices(['native']).hideHelp())
-  .action(
-    run<ReopenOptions & { interactive?: boolean }>(async ([task], options) => {
-      const wantsChat = options.interactive || (task === undefined && process.stdin.isTTY && !options.json);
-      if (wantsChat) return (await import('./commands/chat.js')).chatCommand(task, options);
-      const { refuseMistypedCommand, taskCommand } = await import('./commands/task.js');
-      const commands = program.commands.map((command) => command.name());
-      refuseMistypedCommand(task, commands, options);
-      return taskCommand(task, options);
-    }),
-  );
+  .action(async (task, options) => {
+    process.exitCode = await chatOrTask(task, options);
+  });
 
-addProjectCommands(program);
-addChangeCommands(program);
-addSessionCommands(program);
-addPolicyCommands(program);
-program.commandsGroup('Serving:');
-addServeCommand(program);
-addMcpCommands(program);
-program.commandsGroup('More:').helpCommand(true);
-addWorkflowCommands(program);
-addMemoryCommands(program);
+addCommands(program);
 pointToOwnHelp(program, program.name());
+
+async function chatOrTask(
+  task: string | undefined,
+  options: CommonOptions & ReopenOptions & { interactive?: boolean },
+): Promise<ExitStatus> {
+  const wantsChat = options.interactive || (task === undefined && process.stdin.isTTY && !options.json);
+  if (wantsChat) return (await import('./commands/chat.js')).chatCommand(task, options);
+  const { refuseMistypedCommand, taskCommand } = await import('./commands/task.js');
+  const commands = program.commands.map((command) => command.name());
+  refuseMistypedCommand(task, commands, options);
+  return taskCommand(task, options);
+}
 
 function pointToOwnHelp(parent: Command, path: string): void {
   for (const command of parent.commands) {

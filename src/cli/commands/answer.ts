@@ -5,11 +5,17 @@ import { EXIT, type ExitStatus } from '../exit.js';
 import { runHeadless } from '../headless.js';
 import { type CommonOptions, withApp } from '../options.js';
 
-export function answerCommand(
-  id: string,
-  answer: Answer,
-  options: CommonOptions & { request?: string },
-): Promise<ExitStatus> {
+type AnswerOptions = CommonOptions & { request?: string; reason?: string };
+
+export function approveCommand(id: string, options: AnswerOptions): Promise<ExitStatus> {
+  return answerWith({ decision: 'allow' }, id, options);
+}
+
+export function rejectCommand(id: string, options: AnswerOptions): Promise<ExitStatus> {
+  return answerWith({ decision: 'reject', reason: options.reason }, id, options);
+}
+
+function answerWith(answer: Answer, id: string, options: AnswerOptions): Promise<ExitStatus> {
   return withApp(options, async (app) => {
     const session = await app.openSession(id);
     const approval = chosenRequest(session, options.request);

@@ -10,7 +10,7 @@ const USUAL_LIMIT = 100;
 const NO_LIMIT = 1e9;
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
 
-export interface AuditOptions {
+interface AuditOptions {
   tool?: string;
   decision?: string;
   since?: string;

@@ -12,7 +12,7 @@ import type { CommonOptions } from '../options.js';
 import { stopSignal } from '../stop-signal.js';
 import { withMcpParts } from './mcp-parts.js';
 
-export interface RemoteOptions {
+interface RemoteOptions {
   host: string;
   port: number;
   mountPath: string;

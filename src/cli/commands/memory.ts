@@ -9,7 +9,7 @@ import { linesOf } from '../lines.js';
 import { type CommonOptions, withApp } from '../options.js';
 import { Progress } from '../progress.js';
 
-export interface MemoryOptions extends CommonOptions {
+interface MemoryOptions extends CommonOptions {
   type?: MemoryType;
   project?: boolean;
   all?: boolean;
@@ -17,16 +17,29 @@ export interface MemoryOptions extends CommonOptions {
   limit?: number;
 }
 
-type Action = (app: App, args: string[], options: MemoryOptions, progress: Progress) => Promise<void>;
+export function addCommand(words: string[], options: MemoryOptions): Promise<ExitStatus> {
+  return withMemory(options, (app) => add(app, words, options));
+}
 
-const ACTIONS = { add, import: importFile, search, list, forget } satisfies Record<string, Action>;
+export function importCommand(file: string, options: MemoryOptions): Promise<ExitStatus> {
+  return withMemory(options, (app) => importFile(app, file, options));
+}
 
-export type MemoryAction = keyof typeof ACTIONS;
+export function searchCommand(words: string[], options: MemoryOptions): Promise<ExitStatus> {
+  return withMemory(options, (app, progress) => search(app, words, options, progress));
+}
 
-export function memoryCommand(
-  action: MemoryAction,
-  args: string[],
+export function listCommand(options: MemoryOptions): Promise<ExitStatus> {
+  return withMemory(options, (app) => list(app, options));
+}
+
+export function forgetCommand(ids: string[], options: MemoryOptions): Promise<ExitStatus> {
+  return withMemory(options, (app) => forget(app, ids, options));
+}
+
+function withMemory(
   options: MemoryOptions,
+  use: (app: App, progress: Progress) => Promise<void>,
 ): Promise<ExitStatus> {
   return withApp(options, async (app) => {
     const progress = new Progress();
@@ -35,7 +48,7 @@ export function memoryCommand(
       onProgress: (status) => (logLevel === 'info' || logLevel === 'debug') && progress.show(status),
       onNotice: (text) => logLevel !== 'error' && progress.print(plainText(text)),
     });
-    await ACTIONS[action](app, args, options, progress).finally(() => progress.stop());
+    await use(app, progress).finally(() => progress.stop());
     return EXIT.done;
   });
 }
@@ -47,7 +60,7 @@ async function add(app: App, words: string[], options: MemoryOptions): Promise<v
   if (app.settings.embeddings.provider !== 'local') await app.memory.index(app.folder);
 }
 
-async function importFile(app: App, [file = '']: string[], options: MemoryOptions): Promise<void> {
+async function importFile(app: App, file: string, options: MemoryOptions): Promise<void> {
   const { readMemoryFile } = await import('../../memory/import-file.js');
   const scope = scopeOf(app, options);
   const entries = readMemoryFile(file).map((entry) => ({ ...entry, scope }));
@@ -76,7 +89,7 @@ async function search(app: App, words: string[], options: MemoryOptions, progres
   if (searchedBy) console.error(style.dim(plainText(`Searched by ${searchedBy}`)));
 }
 
-async function list(app: App, _: string[], options: MemoryOptions): Promise<void> {
+async function list(app: App, options: MemoryOptions): Promise<void> {
   const entries = await app.memory.list(options.all ? undefined : app.folder, options.limit);
   const json = entries.map(({ id, text, type, scope, createdAt }) => ({
     id,

@@ -1,7 +1,7 @@
 import {
   describeExplanation,
   describeRules,
-  explainCommand,
+  explainCommand as explain,
   listRules,
   removeRule,
 } from '../../app/rules.js';
@@ -25,9 +25,9 @@ export function removeCommand(number: string, options: CommonOptions): Promise<E
   });
 }
 
-export function explainLine(line: string, options: CommonOptions): Promise<ExitStatus> {
+export function explainCommand(line: string, options: CommonOptions): Promise<ExitStatus> {
   return withApp(options, async (app) => {
-    const explanation = await explainCommand(app, app.redact(line, app.folder));
+    const explanation = await explain(app, app.redact(line, app.folder));
     console.log(options.json ? JSON.stringify(explanation) : visibleText(describeExplanation(explanation)));
     return EXIT.done;
   });

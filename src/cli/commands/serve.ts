@@ -9,7 +9,7 @@ import { teller, tellOfIgnoredVariables } from './tell.js';
 /** Shorter than the ten seconds after which Docker kills a container. */
 const GRACE_MS = 5000;
 
-export interface ServeOptions {
+interface ServeOptions {
   host?: string;
   port?: number;
 }

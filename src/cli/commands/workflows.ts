@@ -12,7 +12,8 @@ import { pipedInput } from '../piped-input.js';
 
 const WIDTH_IN_A_PIPE = 80;
 
-export async function runCommand(words: string[], options: CommonOptions): Promise<ExitStatus> {
+export async function runCommand(name: string, rest: string[], options: CommonOptions): Promise<ExitStatus> {
+  const words = [name, ...rest];
   const piped = await pipedInput();
   return withApp(options, async (app) => {
     const { workflow, input } = named(words, app);
@@ -29,12 +30,12 @@ export async function runCommand(words: string[], options: CommonOptions): Promi
 }
 
 export function workflowsCommand(
-  words: string[],
+  name: string | undefined,
   options: CommonOptions & { mermaid?: boolean },
 ): Promise<ExitStatus> {
   return withApp(options, async (app) => {
-    if (words.length === 0) return list(placeOf(app), options);
-    const { workflow } = named(words, app);
+    if (name === undefined) return list(placeOf(app), options);
+    const { workflow } = named([name], app);
     if (options.json) console.log(JSON.stringify(workflow));
     else if (options.mermaid) console.log(planToMermaid(workflow.steps));
     else {
