@@ -16,6 +16,7 @@ export interface Article {
 const DEEPEST = 512;
 const LONGEST_TITLE = 200;
 const PERMALINK = /^[#¶§🔗]$/u;
+const BLOCKS = 'ul, ol, h1, h2, h3, h4, h5, h6, hr, blockquote';
 const NEVER_CONTENT = 'script, style, template, svg, iframe, title, nav, [hidden]';
 
 export function extract({ url, isHtml, charset, bytes }: Download): Article {
@@ -53,6 +54,11 @@ function isWholeDocument(html: string): boolean {
 function converter(base: string): Turndown {
   return new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' })
     .use(gfm)
+    .addRule('table with blocks', {
+      // The plugin would give such a table as HTML.
+      filter: (node) => node.nodeName === 'TABLE' && Boolean(node.querySelector(BLOCKS)),
+      replacement: (rows, table) => `\n\n${table.querySelector('caption')?.textContent ?? ''}\n${rows}\n\n`,
+    })
     .addRule('image', { filter: 'img', replacement: (_, node) => node.getAttribute('alt') ?? '' })
     .addRule('link', {
       filter: 'a',

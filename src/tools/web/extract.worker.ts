@@ -1,4 +1,4 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { extract } from './extract.js';
 
-parentPort?.postMessage(extract(workerData));
+parentPort?.on('message', (found) => parentPort?.postMessage(extract(found)));

@@ -169,6 +169,28 @@ describe('content', () => {
     expect(pages[0]).not.toMatch(/MENU|LEGAL|HIDDEN|base64/);
   });
 
+  it('gives a table that holds a list as Markdown too', () => {
+    const rows =
+      '<tr><th>Field</th><th>Takes</th></tr><tr><td>day</td><td><ul><li><a href="b">a date</a></li></ul></td></tr>';
+    const markdown = markdownOf(
+      article('Fields', `${PROSE.repeat(8)}<table><caption>All</caption>${rows}</table>`),
+    );
+    expect(markdown).toMatch(/All\s+\| Field \| Takes \|\n\| day \| - +\[a date\]\(https:/);
+    expect(markdown).not.toContain('<t');
+  });
+
+  it("is each page's own, when several are read at once, in turn, or after a failure", async () => {
+    const web = await fakeWeb(({ pathname }, response) =>
+      send(response, pathname === '/deep' ? '<div>'.repeat(600) : `<p>Page ${pathname}`),
+    );
+    const textsOf = (...names) =>
+      Promise.all(names.map(async (name) => (await web.read(`http://site.test/${name}`)).pages[0]));
+    expect(await textsOf('a', 'b', 'c')).toEqual(['Page /a', 'Page /b', 'Page /c']);
+    expect(await textsOf('d')).toEqual(['Page /d']);
+    await expect(textsOf('deep')).rejects.toThrow('nested');
+    expect(await textsOf('e', 'f')).toEqual(['Page /e', 'Page /f']);
+  });
+
   it.each([
     'Just words',
     '<p>Just words',
