@@ -1,5 +1,6 @@
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { attempt, get, isError } from 'lodash-es';
 import { isData } from '../config/variables.js';
 
 type Schema = Record<string, unknown>;
@@ -33,8 +34,8 @@ export function readSchema(given: unknown): ArgumentSchema {
     throw new Error('it does not describe an object');
   const { $schema, $id, $async, ...rest } = given;
   const schema = { ...rest, type: 'object' };
-  const text = JSON.stringify(schema);
-  if (text.length > LARGEST_SCHEMA) throw new Error(`it is over ${LARGEST_SCHEMA} characters`);
+  if (JSON.stringify(schema).length > LARGEST_SCHEMA)
+    throw new Error(`it is over ${LARGEST_SCHEMA} characters`);
 
   // Many schemas are older than they say.
   const drafts = String($schema).includes('draft-0') ? [older] : [current, older];
@@ -47,9 +48,33 @@ export function readSchema(given: unknown): ArgumentSchema {
     const validate = compiler.removeKeyword('id').compile(schema);
     return validate(args) ? [] : (validate.errors ?? []).slice(0, MOST_FAULTS).map(describeFault);
   };
-  // Compiling is slow, so it waits for a call, unless the schema has something that only compiling checks.
-  if (/"(\$ref|\$id|pattern|patternProperties|nullable)":/.test(text)) faultsOf({});
+  // Compiling is slow, so it waits for a call, unless it may fail.
+  if (mayNotCompile(schema, schema)) faultsOf({});
   return { schema, faultsOf };
+}
+
+/** Looks for what only compiling would refuse. A false alarm, as from an example's value, costs only time. */
+function mayNotCompile(part: unknown, root: Schema): boolean {
+  if (!isData(part)) return Array.isArray(part) && part.some((item) => mayNotCompile(item, root));
+  const { $id, $ref, nullable, type, pattern, patternProperties } = part;
+  return (
+    $id !== undefined ||
+    ($ref !== undefined && !isPlainReference($ref, root)) ||
+    (nullable !== undefined && !(nullable === true && type)) ||
+    [pattern, ...Object.keys(patternProperties ?? {})].some(isBrokenPattern) ||
+    Object.values(part).some((inner) => mayNotCompile(inner, root))
+  );
+}
+
+/** To one of the schema's own definitions, which is not itself a reference. */
+function isPlainReference(reference: unknown, root: Schema): boolean {
+  const [, ...path] = /^#\/(\$defs|definitions)\/([\w.-]+)$/.exec(String(reference)) ?? [];
+  const target = get(root, path);
+  return isData(target) && !target.$ref;
+}
+
+function isBrokenPattern(pattern: unknown): boolean {
+  return typeof pattern === 'string' && isError(attempt(regExp, pattern));
 }
 
 function describeFault({ instancePath, message, params }: ErrorObject): string {

@@ -12,6 +12,7 @@ const MIGRATIONS = [
    );
    CREATE INDEX entries_by_digest ON entries (digest, created_at);
    CREATE INDEX entries_by_time ON entries (scope, created_at);
+   CREATE INDEX profile_entries ON entries (scope) WHERE type = 'profile';
    CREATE VIRTUAL TABLE words USING fts5 (
      text, content = entries, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
    );

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type Database from 'better-sqlite3';
 import { checkedText, type Entry, EVERYWHERE, type NewEntry } from './entry.js';
 
@@ -127,5 +127,5 @@ export class Store {
 /** Case, spacing and the final stop make no new memory. Other marks can: C is not C#. */
 function digestOf(text: string): Buffer {
   const plain = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/[.!]$/, '');
-  return createHash('sha256').update(plain).digest().subarray(0, 16);
+  return hash('sha256', plain, 'buffer').subarray(0, 16);
 }

@@ -20,6 +20,8 @@ interface SignTable {
 /** Each embedding, kept as a byte a dimension to compare and as a bit a dimension to scan. */
 export class Vectors {
   private table: SignTable | undefined;
+  /** The file's `version` when no vector was last missing. */
+  private completeAt: string | undefined;
 
   constructor(private readonly db: Database.Database) {}
 
@@ -44,10 +46,14 @@ export class Vectors {
       .immediate();
   }
 
-  /** The entries that have none yet. */
+  /** The entries that have none yet. It is asked after every message, and reads them all only after a change. */
   missing(): number[] {
+    const { version } = this;
+    if (version === this.completeAt) return [];
     const select = 'SELECT id FROM entries WHERE id NOT IN (SELECT id FROM vectors) ORDER BY id';
-    return this.db.prepare<[], number>(select).pluck().all();
+    const ids = this.db.prepare<[], number>(select).pluck().all();
+    if (ids.length === 0) this.completeAt = version;
+    return ids;
   }
 
   /** Skips an entry that was forgotten meanwhile, and all if another process has changed the model. */
@@ -83,10 +89,14 @@ export class Vectors {
     );
   }
 
+  /** Changes whenever this process or another writes to the file. */
+  private get version(): string {
+    return String(this.db.prepare('SELECT data_version, total_changes() FROM pragma_data_version').raw().get());
+  }
+
   /** Held in memory until the file changes: SQLite takes several times longer to step through rows than we to scan them. */
   private signsIn(scopes: readonly string[]): SignTable {
-    const changes = this.db.prepare('SELECT data_version, total_changes() FROM pragma_data_version').get();
-    const version = JSON.stringify([changes, scopes]);
+    const version = JSON.stringify([this.version, scopes]);
     if (this.table?.version === version) return this.table;
     const [ids, signs] = this.db
       .prepare(

@@ -39,6 +39,9 @@ it.each([
   ['a dangling reference', taking('bad', { $ref: '#/$defs/gone' })],
   ['a reference to another document', taking('bad', { $ref: 'other.json' })],
   ['a broken pattern', taking('bad', { pattern: '(' })],
+  ['a broken pattern of names', taking('bad', { anyOf: [{ patternProperties: { '(': {} } }] })],
+  ['a reference that is only itself', taking('bad', { $ref: '#/$defs/a' }, { $defs: { a: { $ref: '#/$defs/a' } } })],
+  ['a nullable of no type', taking('bad', { nullable: true })],
   ['a huge schema', taking('bad', { description: 'x'.repeat(200_000) })],
   ['a list at its root', { name: 'bad', inputSchema: { type: 'array' } }],
   ['only a task form', { name: 'bad', execution: { taskSupport: 'required' } }],
@@ -54,6 +57,8 @@ it.each([
   ['an undeclared older tuple', taking('t', { items: [{ type: 'number' }] }), [1], ['a']],
   ['a loose escape', taking('t', { pattern: '^a\\_b$' }), 'a_b', 'ab'],
   ['a Unicode class', taking('t', { pattern: '^\\p{L}$' }), 'é', '1'],
+  ['a definition', taking('t', { $ref: '#/$defs/a' }, { $defs: { a: { type: 'number' } } }), 1, 'a'],
+  ['an example that is no schema', taking('t', { type: 'object', default: { pattern: '(' } }), {}, 1],
   ['itself', taking('t', { $ref: '#' }), { value: {} }, { value: 1 }],
   ['an id', taking('t', { type: 'number' }, { $id: 'urn:same', id: 'old' }), 1, 'a'],
 ])('checks arguments against a schema with %s', async (_, listed, good, bad) => {
