@@ -2,6 +2,7 @@ import { counted } from '../runtime/text.js';
 import { descendants, fieldNodes } from './build/layouts.js';
 import type { FileChange } from './changeset/types.js';
 import { changedEntries } from './compare.js';
+import { someOf } from './faults.js';
 import { groupBy } from './group-by.js';
 import { describeRole } from './metadata/describe.js';
 import { describeFilter } from './metadata/filters.js';
@@ -89,10 +90,7 @@ const SECTIONS: Section[] = [
         ([type, values]) => ({ type, values }),
       ),
     title: ({ type }) => `list of values ${type}`,
-    detail: (list) =>
-      listAt(list, 'values')
-        .map(({ display }) => display)
-        .join(', '),
+    detail: (list) => someOf(listAt(list, 'values').map(({ display }) => String(display))),
   },
   {
     list: (document) => listAt(document?.testing, 'scenarios'),

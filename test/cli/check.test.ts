@@ -102,3 +102,13 @@ test('a path may be any folder of a project, and a wrong one is bad input', asyn
     expect(JSON.parse((await run(['check', join(project.root, path), '--json'])).stdout)).toHaveLength(3);
   for (const args of [[], ['.'], ['nothing.json']]) expect((await run(['check', ...args])).exitCode).toBe(2);
 }, 60_000);
+
+test('a change that was left half written in an untrusted folder does not start its database', async () => {
+  const { root } = await worksProject();
+  writeFiles(root, { '.armature/changes/pending.json': '{}', '.armature/postgres/PG_VERSION': '16' });
+  const { run } = await armatureIn(root, undefined, { cloned: true });
+  for (const args of [['schema'], ['check', '--fix']]) {
+    const { stdout, stderr } = await run(args);
+    expect(stdout + stderr).toContain('this folder is not trusted');
+  }
+});

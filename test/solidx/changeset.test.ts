@@ -2,7 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { recoverChangeset, renderDiff, writeChangeset } from '../../src/solidx/changeset/index.js';
+import {
+  packPreviewed,
+  planUndo,
+  recoverChangeset,
+  renderDiff,
+  writeChangeset,
+  writePreviewed,
+} from '../../src/solidx/changeset/index.js';
 import { signalOf } from '../support/processes.js';
 import { snapshot, writeFiles } from '../support/project.js';
 import { tempFolder } from '../support/temp.js';
@@ -58,6 +65,24 @@ test('a file edited since the preview refuses the whole change, leaving no trace
   const before = snapshot(project.root);
   await expect(writeChangeset(project, change)).rejects.toThrow('c.txt changed since the preview');
   expect(snapshot(project.root)).toEqual(before);
+});
+
+test('a small change to a large file is stored small, and is written, refused and undone like any other', async () => {
+  const project = start();
+  const before = Array.from({ length: 50_000 }, (_, at) => `${' '.repeat(20)}"é${at % 9000}"\r\n`).join('');
+  const after = before.replace('"é4000"', '"new"');
+  const stored = JSON.stringify(packPreviewed({ summary: [], files: [{ path: 'a.txt', before, after }] }));
+  expect(stored.length).toBeLessThan(before.length / 20);
+  writeFiles(project.root, { 'a.txt': `${before} ` });
+  await expect(writePreviewed(project, JSON.parse(stored))).rejects.toThrow('a.txt changed since');
+
+  writeFiles(project.root, { 'a.txt': before });
+  await writePreviewed(project, JSON.parse(stored));
+  expect(visible(project.root)['a.txt']).toBe(after);
+  expect(statSync(join(project.root, '.armature/changes/000001.json')).size).toBeLessThan(before.length / 4);
+  writeFiles(project.root, { 'a.txt': `${after}by hand` });
+  await writeChangeset(project, await planUndo(project));
+  expect(visible(project.root)['a.txt']).toBe(`${before}by hand`);
 });
 
 test('of two writers, one wins and the other is refused', async () => {

@@ -1,10 +1,14 @@
 import * as z from 'zod';
+import { valueNestsTooDeep } from '../../runtime/json-depth.js';
 import { choices } from '../faults.js';
 import { parseJson } from '../metadata/json.js';
 import { looseKey } from '../metadata/naming.js';
 import { isRecord } from '../metadata/types.js';
 
 // Each of these accepts more than it advertises, so the JSON Schema that a model reads stays plain.
+
+/** As deep as YAML may nest, which leaves room for the file that the value is written into. */
+const DEEPEST_VALUE = 40;
 
 const TRUTH = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
@@ -106,8 +110,14 @@ export function entry<Shape extends z.ZodRawShape>(
 export function object(): z.ZodType<Record<string, unknown>> {
   return z.preprocess(
     (value) => (typeof value === 'string' ? (parseObject(value) ?? value) : value),
-    z.record(z.string(), z.unknown(), expected('a set of keys')),
+    shallow(z.record(z.string(), z.unknown(), expected('a set of keys'))),
   );
+}
+
+/** For a free-form value. */
+export function shallow<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const message = `Nests over ${DEEPEST_VALUE} levels deep. Flatten it.`;
+  return schema.refine((value) => !valueNestsTooDeep(value, DEEPEST_VALUE), message);
 }
 
 export function parseObject(json: string): Record<string, unknown> | undefined {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { entry, flag, list, namedList, names, number, object, removal, text } from './generous.js';
+import { entry, flag, list, namedList, names, number, object, removal, shallow, text } from './generous.js';
 
 const tabSchema = entry(
   { name: text(), fields: names.optional(), columns: number().optional(), remove: removal },
@@ -35,7 +35,7 @@ const operationSchema = entry({
   op: text().describe('add|remove|replace|move|copy|test'),
   path: text(1000),
   from: text(1000).optional(),
-  value: z.unknown().optional(),
+  value: shallow(z.unknown()).optional(),
 });
 
 const viewSchema = entry(

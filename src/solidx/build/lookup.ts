@@ -84,7 +84,8 @@ export function removeEntries(
   gone: (Entry | undefined)[],
 ): void {
   const list = module.document[section];
-  if (!Array.isArray(list) || remove(list, (entry) => gone.includes(entry)).length === 0) return;
+  const leaving = new Set(gone);
+  if (!Array.isArray(list) || remove(list, (entry) => leaving.has(entry)).length === 0) return;
   draft.note(
     'A seeded database keeps a removed entry until "armature up" runs on it. A plain seed removes nothing.',
   );

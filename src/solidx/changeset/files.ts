@@ -14,6 +14,7 @@ import { followLinks } from '../../config/follow-links.js';
 import { pathInside } from '../../config/paths.js';
 import { readBytes } from '../../config/read-bytes.js';
 import { InputError } from '../../runtime/errors.js';
+import { someOf } from '../faults.js';
 
 export const LARGEST_FILE_MB = 64;
 
@@ -32,6 +33,12 @@ export function realPathInside(root: string, path: string): string {
     throw new InputError(`${path} leads outside the project (to ${file}). Armature writes only inside it.`);
   }
   return file;
+}
+
+export function staleError(paths: string[]): InputError {
+  return new InputError(
+    `${someOf(paths)} changed since the preview, so nothing was written. Preview the change again.`,
+  );
 }
 
 export function stagingPath(file: string): string {

@@ -8,6 +8,10 @@ const REACH = 200_000;
 const MARGIN_LINES = 20;
 const FOLD = '\0';
 
+export type Piece = string | [start: number, end: number];
+
+type Side = 'inBefore' | 'inAfter';
+
 /** A run of whole lines that both texts have. */
 interface Run {
   inBefore: number;
@@ -40,6 +44,16 @@ export function hunksBetween(
       hidden += run.lines - 1;
     return { ...hunk, oldStart: hunk.oldStart + hidden, newStart: hunk.newStart + hidden };
   });
+}
+
+/** `after`, with the long runs that it shares with `before` given by their place there. */
+export function piecesOf(before: string, after: string): Piece[] {
+  return cut(
+    after,
+    sharedRuns(before, after),
+    'inAfter',
+    (run): Piece => [run.inBefore, run.inBefore + run.length],
+  );
 }
 
 function sharedRuns(before: string, after: string): Run[] {
@@ -95,12 +109,17 @@ function afterLines(text: string, start: number, count: number): number {
   return at;
 }
 
-function folded(text: string, runs: Run[], side: 'inBefore' | 'inAfter'): string {
-  let result = '';
+function folded(text: string, runs: Run[], side: Side): string {
+  return cut(text, runs, side, ({ firstLine }) => `${FOLD}${firstLine}\n`).join('');
+}
+
+/** The text around the runs, with `standIn` for each of them. */
+function cut<T>(text: string, runs: Run[], side: Side, standIn: (run: Run) => T): (string | T)[] {
   let from = 0;
-  for (const [index, run] of runs.entries()) {
-    result += `${text.slice(from, run[side])}${FOLD}${index}\n`;
+  const parts = runs.flatMap((run) => {
+    const gap = text.slice(from, run[side]);
     from = run[side] + run.length;
-  }
-  return result + text.slice(from);
+    return [gap, standIn(run)];
+  });
+  return [...parts, text.slice(from)];
 }

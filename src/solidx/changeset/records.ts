@@ -1,10 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../runtime/errors.js';
-import { CHANGESET_VERSION, type FileChanges } from './types.js';
-
-export const RECORDS = '.armature/changes';
-export const PENDING = `${RECORDS}/pending.json`;
+import { type Packed, packRecorded, unpackRecorded } from './packed.js';
+import { CHANGESET_VERSION, type FileChanges, RECORDS } from './types.js';
 
 /** Saved as `pending.json` before anything is touched. Renaming it to its number commits the change. */
 export interface ChangeRecord {
@@ -14,10 +12,16 @@ export interface ChangeRecord {
   changeset: FileChanges;
 }
 
+type StoredRecord = Omit<ChangeRecord, 'changeset'> & { changeset: Packed<FileChanges> };
+
 export function readChangeRecord(file: string): ChangeRecord {
-  const record = JSON.parse(readFileSync(file, 'utf8')) as ChangeRecord;
+  const record = JSON.parse(readFileSync(file, 'utf8')) as StoredRecord;
   checkVersion(record.version, file);
-  return record;
+  return { ...record, changeset: unpackRecorded(record.changeset) };
+}
+
+export function recordText(record: ChangeRecord): string {
+  return JSON.stringify({ ...record, changeset: packRecorded(record.changeset) } satisfies StoredRecord);
 }
 
 export function checkVersion(version: number, subject: string): void {

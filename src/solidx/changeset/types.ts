@@ -1,6 +1,8 @@
 import type { Migration } from '../migrate/types.js';
 
 export const CHANGESET_VERSION = 1;
+export const RECORDS = '.armature/changes';
+export const PENDING = `${RECORDS}/pending.json`;
 
 export interface FileChange {
   /** Relative to the project's root, with forward slashes. */

@@ -11,22 +11,29 @@ import {
 } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { InputError, messageOf } from '../../runtime/errors.js';
-import { someOf } from '../faults.js';
 import { withLock } from '../lock.js';
 import { GITIGNORE, statePath } from '../platform/state.js';
 import { type Project, projectAt } from '../project.js';
-import { missingFolders, placeFiles, readExact, realPathInside, stageFiles, stagingPath } from './files.js';
+import {
+  missingFolders,
+  placeFiles,
+  readExact,
+  realPathInside,
+  stageFiles,
+  stagingPath,
+  staleError,
+} from './files.js';
+import { type Packed, unpackPreviewed } from './packed.js';
 import {
   type ChangeRecord,
   changesInForce,
   checkVersion,
-  PENDING,
-  RECORDS,
   readChangeRecord,
   recordFile,
   recordNumbers,
+  recordText,
 } from './records.js';
-import { CHANGESET_VERSION, type FileChange, type FileChanges } from './types.js';
+import { CHANGESET_VERSION, type FileChange, type FileChanges, PENDING, RECORDS } from './types.js';
 
 const PROTECTED_FOLDERS = ['.git', '.armature'];
 
@@ -45,6 +52,10 @@ export async function writeChangeset(project: Root, changeset: FileChanges): Pro
   const write = (): Promise<void> => withRecords(root, () => commit(root, changeset));
   // No build may be starting while the tables move.
   await (migrates(changeset) ? withLock(statePath({ root }, 'up'), {}, write) : write());
+}
+
+export async function writePreviewed(project: Root, packed: Packed<FileChanges>): Promise<void> {
+  return writeChangeset(project, unpackPreviewed(project.root, packed));
 }
 
 /** Settles a change whose writer was killed. Returns it if it was taken back. Costs one `stat` when there is none. */
@@ -69,7 +80,7 @@ async function commit(root: string, changeset: FileChanges): Promise<void> {
   };
   const pending = join(root, PENDING);
   rmSync(stagingPath(pending), { force: true });
-  writeFileSync(stagingPath(pending), JSON.stringify(record), { flag: 'wx', mode: 0o600, flush: true });
+  writeFileSync(stagingPath(pending), recordText(record), { flag: 'wx', mode: 0o600, flush: true });
   renameSync(stagingPath(pending), pending);
   try {
     const contents = files.map(({ file, after }) => ({ file, text: after }));
@@ -153,8 +164,5 @@ function locate(root: string, changeset: FileChanges): (FileChange & { file: str
 
 function checkUnchanged(files: (FileChange & { file: string })[]): void {
   const stale = files.filter(({ file, before }) => readExact(file) !== before).map(({ path }) => path);
-  if (stale.length === 0) return;
-  throw new InputError(
-    `${someOf(stale)} changed since the preview, so nothing was written. Preview the change again.`,
-  );
+  if (stale.length > 0) throw staleError(stale);
 }

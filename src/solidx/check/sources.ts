@@ -6,6 +6,8 @@ import { metadataPath, type Project } from '../project.js';
 import { type Backend, scanBackend, scanExtensions, withoutComments } from './scan.js';
 
 const NOT_SOURCE = ['**/node_modules', '**/dist', '**/*.{spec,test,d}.*'];
+/** Half of a project's files, which hold no controller, provider or module. */
+const DATA_CLASSES = /\.(entity|dto)\.ts$/;
 const UI_PACKAGES = ['@solidxai/core-ui', '@solidstarters/solid-core-ui'];
 
 /** An installed version does not change, and scanning it takes longer than planning a small change. */
@@ -81,6 +83,8 @@ export class Sources {
     const coming = [...this.pending.keys()].filter(
       (path) => path.startsWith(`${folder}/`) && endings.includes(posix.extname(path).slice(1)),
     );
-    return [...new Set([...onDisk, ...coming])].flatMap((path) => this.read(path) ?? []);
+    return [...new Set([...onDisk, ...coming])]
+      .filter((path) => !DATA_CLASSES.test(path))
+      .flatMap((path) => this.read(path) ?? []);
   }
 }

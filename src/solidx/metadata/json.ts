@@ -8,12 +8,13 @@ export function sameJson(a: unknown, b: unknown): boolean {
   if (!isContainer(a) || !isContainer(b)) return false;
   if (Array.isArray(a))
     return Array.isArray(b) && a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
-  const keys = Object.keys(a);
-  return (
-    !Array.isArray(b) &&
-    keys.length === Object.keys(b).length &&
-    keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
-  );
+  if (Array.isArray(b)) return false;
+  let count = 0;
+  for (const key in a) {
+    if (!Object.hasOwn(b, key) || !sameJson(a[key], b[key])) return false;
+    count++;
+  }
+  return count === Object.keys(b).length;
 }
 
 export function copyJson<T>(value: T): T {

@@ -43,11 +43,13 @@ function patch(source: Source, span: Span, before: unknown, after: unknown): str
   const gapBefore = (index: number): string => text.slice(old[index - 1]?.end, old[index]?.start);
   const usualGap = second ? gapBefore(old.length - 1) : `,${opening.slice(1) || (source.indent && ' ')}`;
   const margin = /\n([ \t]*)$/.exec(usualGap)?.[1];
-  const body = parts.map(({ index, render }, position) => {
+  // Unlike `join`, adding strings copies none of them, so the file is not copied once for each level.
+  let result = '';
+  for (const { index, render } of parts) {
     const gap = index ? gapBefore(index) : usualGap;
-    return (position === 0 ? opening : gap) + render(margin);
-  });
-  return body.join('') + text.slice(last.end, span.end);
+    result += (result === '' ? opening : gap) + render(margin);
+  }
+  return result + text.slice(last.end, span.end);
 }
 
 function arrayParts(source: Source, old: Member[], before: unknown[], after: unknown[]): Part[] {

@@ -5,6 +5,7 @@ import { defineTool } from '../../runtime/tool.js';
 import { truthOf } from '../../solidx/blueprint/generous.js';
 import { coreJsonSchema } from '../../solidx/blueprint/json-schema.js';
 import { applicationSchema } from '../../solidx/blueprint/schema.js';
+import type { Packed } from '../../solidx/changeset/packed.js';
 import type { Changeset } from '../../solidx/changeset/types.js';
 import { consentToProjectCode } from './consent.js';
 import { PROJECT_LANE, projectFor, settledProject } from './project.js';
@@ -30,7 +31,7 @@ export const applyTool = defineTool({
   lane: PROJECT_LANE,
   consent: (_, { folder }) => consentToProjectCode(folder),
   async prepare({ start = false, dryRun, more, readings, ...stated }, { folder, signal, onStatus }) {
-    const [{ planChange }, { renderDiff }] = await Promise.all([
+    const [{ planChange }, { packPreviewed, renderDiff }] = await Promise.all([
       import('../../solidx/plan-change.js'),
       import('../../solidx/changeset/index.js'),
     ]);
@@ -41,7 +42,7 @@ export const applyTool = defineTool({
     const changeset = await planChange(project, blueprint, { signal, onProgress: onStatus });
     changeset.notes.unshift(...readings);
     const { module, files, summary, notes } = changeset;
-    const data = { changeset, start, dryRun };
+    const data = { changeset: packPreviewed(changeset), start, dryRun };
     if (dryRun) return { preview: { title: `Preview a change to module ${module}`, risk: 'read' }, data };
     if (files.length === 0) {
       const title = start ? START_SUMMARY : `Module ${module} needs no change`;
@@ -63,8 +64,8 @@ export const applyTool = defineTool({
     const { module, files, summary, notes } = changeset;
     const changed = files.length > 0;
     if (changed) {
-      const { writeChangeset } = await import('../../solidx/changeset/index.js');
-      await writeChangeset(projectFor(context.folder), changeset);
+      const { writePreviewed } = await import('../../solidx/changeset/index.js');
+      await writePreviewed(projectFor(context.folder), changeset);
     }
     const heading = changed
       ? `Wrote ${counted(files.length, 'file')}.`
@@ -81,7 +82,7 @@ export const applyTool = defineTool({
   },
 });
 
-function describeDryRun({ files, summary, notes, losesData }: Changeset): string {
+function describeDryRun({ files, summary, notes, losesData }: Packed<Changeset>): string {
   const loss = losesData ? ', and lose data' : '';
   const heading = `Nothing was changed. Applied, this would write ${counted(files.length, 'file')}${loss}.`;
   return [heading, ...[...summary, ...notes].map((line) => `- ${line}`)].join('\n');

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { slashed } from '../../config/paths.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool, type Prepared } from '../../runtime/tool.js';
+import type { Packed } from '../../solidx/changeset/packed.js';
 import type { FixPlan } from '../../solidx/check/fix.js';
 import { PROJECT_LANE, settleChanges } from './project.js';
 
@@ -10,7 +11,7 @@ const MOST_SHOWN = 40;
 
 interface Work {
   path: string | undefined;
-  repair: { root: string; changeset: FixPlan['changeset'] } | null;
+  repair: { root: string; changeset: Packed<FixPlan['changeset']> } | null;
 }
 
 export const checkTool = defineTool({
@@ -26,6 +27,7 @@ export const checkTool = defineTool({
       return { preview: { title, risk: 'read' }, data: { path, repair: null } };
     }
     const { root, changeset, diff } = plan;
+    const { packPreviewed } = await import('../../solidx/changeset/packed.js');
     return {
       preview: {
         title: `Make ${counted(changeset.summary.length, 'repair')}`,
@@ -34,13 +36,13 @@ export const checkTool = defineTool({
         paths: changeset.files.map((file) => slashed(relative(folder, join(root, file.path)))),
         detail: { kind: 'diff', text: diff },
       },
-      data: { path, repair: { root, changeset } },
+      data: { path, repair: { root, changeset: packPreviewed(changeset) } },
     };
   },
   async execute({ path, repair }, { folder }) {
     if (!repair) return report(folder, path);
     const { root, changeset } = repair;
-    await (await import('../../solidx/changeset/index.js')).writeChangeset({ root }, changeset);
+    await (await import('../../solidx/changeset/index.js')).writePreviewed({ root }, changeset);
     const { pathAfter } = await import('../../solidx/check/fix.js');
     const done = `Made ${counted(changeset.summary.length, 'repair')}.`;
     return `${done}\n\n${await report(folder, pathAfter(folder, path, root))}`;

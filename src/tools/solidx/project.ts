@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../runtime/errors.js';
-import { PENDING } from '../../solidx/changeset/records.js';
+import { PENDING } from '../../solidx/changeset/types.js';
 import { findProject, type Project } from '../../solidx/project.js';
 import { refuseUntrustedDatabase } from './consent.js';
 

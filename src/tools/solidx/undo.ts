@@ -2,20 +2,21 @@ import * as z from 'zod';
 import { formatTime } from '../../runtime/format.js';
 import { counted } from '../../runtime/text.js';
 import { defineTool } from '../../runtime/tool.js';
+import type { Packed } from '../../solidx/changeset/packed.js';
 import type { Undo } from '../../solidx/changeset/types.js';
 import { consentToProjectCode } from './consent.js';
 import { PROJECT_LANE, projectFor } from './project.js';
 
 export const NOTHING_TO_UNDO = 'There is no change to undo.';
 
-export const undoTool = defineTool<object, Undo | null>({
+export const undoTool = defineTool<object, Packed<Undo> | null>({
   name: 'solid_undo',
   description: 'Take back the last change or edit, with its data.',
   schema: z.object({}),
   lane: PROJECT_LANE,
   consent: (_, { folder }) => consentToProjectCode(folder),
   async prepare(_, { folder, signal, onStatus }) {
-    const { planUndo, renderDiff } = await import('../../solidx/changeset/index.js');
+    const { packPreviewed, planUndo, renderDiff } = await import('../../solidx/changeset/index.js');
     const undo = await planUndo(projectFor(folder), { signal, onProgress: onStatus });
     if (!undo) return { preview: { title: NOTHING_TO_UNDO, risk: 'read' }, data: null };
     return {
@@ -26,12 +27,12 @@ export const undoTool = defineTool<object, Undo | null>({
         paths: undo.files.map(({ path }) => path),
         detail: { kind: 'diff', text: renderDiff(undo) },
       },
-      data: undo,
+      data: packPreviewed(undo),
     };
   },
   async execute(undo, { folder }) {
     if (!undo) return NOTHING_TO_UNDO;
-    await (await import('../../solidx/changeset/index.js')).writeChangeset(projectFor(folder), undo);
+    await (await import('../../solidx/changeset/index.js')).writePreviewed(projectFor(folder), undo);
     const lines = [...undo.summary, ...undo.notes].map((line) => `- ${line}`);
     return [
       `Restored ${counted(undo.files.length, 'file')}.`,

@@ -236,3 +236,16 @@ test('a blueprint is refused only for the faults that it adds', async () => {
   };
   expect(addedFaults(project, before, after, [ui])).toHaveLength(1);
 });
+
+test('a many-to-one may state the column that TypeORM gives it, which has no break at a digit', async () => {
+  const { root } = await worksProject(({ add }) =>
+    add({
+      name: 'site2',
+      columnName: 'site2_id',
+      type: 'relation',
+      relationType: 'many-to-one',
+      relationCoModelSingularName: 'site',
+    }),
+  );
+  expect(codesAt(root)).not.toContain('ignored-key');
+});

@@ -26,7 +26,7 @@ export function buildLists(draft: Draft, module: Module, { lists = [], models = 
     const elsewhere = new Map(
       draft.site.core.earlierName ? everyValue().map((entry) => [entry.value, entry.type]) : [],
     );
-    let sequence = Math.max(0, ...own().map((entry) => Number(entry.sequence) || 0));
+    let sequence = own().reduce((last, entry) => Math.max(last, Number(entry.sequence) || 0), 0);
     for (const item of values) {
       const [value = '', label] = item.split(/:(.*)/s).map((part) => part.trim());
       if (!value || without.includes(value))
