@@ -2,6 +2,7 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
+import { modelName, shopBlueprint } from './support/shop.js';
 import { loadSolidx, row, seconds } from './support/solidx.js';
 import { root } from './support/sources.js';
 import { median } from './support/statistics.js';
@@ -46,8 +47,8 @@ async function measure(armature, project) {
     }
     return times;
   };
-  const coldRuns = await applyAfresh(blueprint(), RUNS + 1);
-  const unlikeRuns = await applyAfresh(withNoFieldsAlike(blueprint()), RUNS);
+  const coldRuns = await applyAfresh(shopBlueprint(MODELS), RUNS + 1);
+  const unlikeRuns = await applyAfresh(withNoFieldsAlike(shopBlueprint(MODELS)), RUNS);
 
   const env = armature.appEnvironment(project);
   const path = [join(project.root, 'node_modules/.bin'), process.env.PATH].join(delimiter);
@@ -103,7 +104,7 @@ async function linearity(armature, project) {
   const perModel = [];
   for (const count of [50, 400]) {
     const module = `scale${count}`;
-    const { models } = blueprint(count, module);
+    const { models } = shopBlueprint(count, module);
     await armature.writeChangeset(project, await armature.planChange(project, { module, models }));
     const fields = [
       { name: 'sku', renamedFrom: 'code' },
@@ -115,34 +116,9 @@ async function linearity(armature, project) {
   return row('Plan a refactor of 400 models, for each model; of 50 models', perModel[1], perModel[0], 0.7);
 }
 
-function blueprint(count = MODELS, prefix = 'item') {
-  const models = Array.from({ length: count }, (_, index) => ({
-    name: modelName(index, prefix),
-    fields: [
-      { name: 'name', type: 'shortText', required: true, unique: true },
-      { name: 'code', type: 'shortText', max: 20 + index },
-      { name: 'email', type: 'email' },
-      { name: 'notes', type: 'longText' },
-      { name: 'quantity', type: 'int', default: String(index) },
-      { name: 'price', type: 'decimal' },
-      { name: 'active', type: 'boolean' },
-      { name: 'startsOn', type: 'date' },
-      { name: 'seenAt', type: 'datetime' },
-      { name: 'details', type: 'json' },
-      { name: 'status', type: 'selectionStatic', values: ['open', 'closed'], default: 'open' },
-      { name: 'owner', type: 'relation', to: 'user' },
-    ],
-  }));
-  return { module: 'shop', models };
-}
-
 /** Fields that differ only in name share one call of the generator, so this is the worst case. */
 function withNoFieldsAlike({ module, models }) {
   const described = ({ name, fields }) =>
     fields.map((field) => ({ ...field, description: `${name} ${field.name}` }));
   return { module, models: models.map((model) => ({ ...model, fields: described(model) })) };
-}
-
-function modelName(index, prefix = 'item') {
-  return `${prefix}${String.fromCharCode(65 + (index % 26), 97 + Math.floor(index / 26))}x`;
 }
