@@ -5,8 +5,8 @@ import {
   waitUntilTableExists,
 } from '@aws-sdk/client-dynamodb';
 import { chunk } from 'lodash-es';
-import type { DynamoOptions } from './dynamo-options.js';
 import { millisecondsOf } from './leases.js';
+import type { DynamoOptions } from './options.js';
 import { newerFormat, storeFailure } from './shared.js';
 
 export type Item = Record<string, AttributeValue>;

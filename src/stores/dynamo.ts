@@ -8,9 +8,9 @@ import {
   type SessionFilter,
   type SessionSummary,
 } from '../runtime/store.js';
-import type { DynamoOptions } from './dynamo-options.js';
 import { type Item, inGroups, Table } from './dynamo-table.js';
 import { Leases, millisecondsOf } from './leases.js';
+import type { DynamoOptions } from './options.js';
 import { decodeEvent, decodeSummary, encodeEvent, matches, outOfSequence } from './shared.js';
 
 // An item holds 400 kB, so every text is written in parts under a new name, and counts once a small item names it.

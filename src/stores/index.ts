@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import type { StoreSettings } from '../config/sections/store.js';
 import { InputError } from '../runtime/errors.js';
 import type { JournalStore } from '../runtime/store.js';
-import type { DynamoOptions } from './dynamo-options.js';
-import type { RedisOptions } from './redis-options.js';
+import type { DynamoOptions, RedisOptions } from './options.js';
 
 export type { DynamoOptions, RedisOptions };
 

@@ -4,27 +4,27 @@ import {
   existsSync,
   fdatasyncSync,
   fstatSync,
-  fsyncSync,
   ftruncateSync,
-  mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { replaceFile } from '../config/replace-file.js';
+import { join } from 'node:path';
 import type { StoredEvent } from '../runtime/events.js';
 import {
   checkedSessionId,
   DamagedSessionError,
   isSessionId,
   type JournalStore,
+  type SessionFilter,
   type SessionSummary,
 } from '../runtime/store.js';
 import { claimIn } from './json-claims.js';
+import { makeFolder, PRIVATE_FILE, readIfThere, save } from './json-files.js';
 import {
   decodeSummary,
   encodeEvent,
@@ -36,8 +36,7 @@ import {
 } from './shared.js';
 
 const FORMAT_VERSION = 1;
-const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
-const PRIVATE_FILE = 0o600;
+const COARSEST_FILE_TIME_MS = 2000;
 /** A line is one batch, so that a batch is there whole or not at all. */
 const LINE_START = /^\{"seq": ?(\d+)/;
 
@@ -66,7 +65,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
     const format = join(folder, 'format.json');
     if (!existsSync(format)) save(format, JSON.stringify({ version: FORMAT_VERSION }));
     if (JSON.parse(readFileSync(format, 'utf8')).version > FORMAT_VERSION) throw newerFormat(folder);
-    for (const made of [sessions, claims]) mkdirSync(made, PRIVATE_FOLDER);
+    for (const made of [sessions, claims]) makeFolder(made);
   });
 
   function storedSummary(id: string): (SessionSummary & { lastSeq?: number }) | undefined {
@@ -79,6 +78,27 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
     if (!found) return undefined;
     const { lastSeq: _, ...rest } = found;
     return rest;
+  }
+
+  /** A summary's file is dated no earlier than the summary, even in a copy, so the oldest files need not be read. */
+  function list(filter: SessionFilter): SessionSummary[] {
+    const dated = readdirSync(sessions)
+      .filter((id) => isSessionId(id) && id.startsWith(filter.idPrefix ?? ''))
+      .map((id) => ({
+        id,
+        at: statSync(`${sessions}/${id}/summary.json`, { throwIfNoEntry: false })?.mtimeMs ?? 0,
+      }))
+      .sort((a, b) => b.at - a.at);
+    const found: SessionSummary[] = [];
+    // Once there are enough, only a session that is newer than the oldest of those can still count.
+    let oldest = Number.POSITIVE_INFINITY;
+    for (const { id, at } of dated) {
+      if (found.length >= filter.limit && at + COARSEST_FILE_TIME_MS < oldest) break;
+      const read = summary(id);
+      if (read && matches(read, filter) && found.push(read) <= filter.limit)
+        oldest = Math.min(oldest, read.updatedAt);
+    }
+    return found.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, filter.limit);
   }
 
   function read(id: string, afterSeq: number): { events: StoredEvent[]; end: End } {
@@ -132,6 +152,8 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
       closeSync(file);
     }
     if (ends.has(id)) ends.set(id, { bytes: end.bytes + line.length, lastSeq });
+    // For `list`, since an imported session keeps its times.
+    if (listed) utimesSync(path(id, 'summary.json'), new Date(), new Date(listed.updatedAt));
   }
 
   async function whileClaimed(id: string, write: () => void): Promise<void> {
@@ -150,15 +172,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
       ),
     read: (id, afterSeq) => explained(() => read(id, afterSeq).events),
     summary: (id) => explained(() => summary(id)),
-    list: (filter) =>
-      explained(() =>
-        readdirSync(sessions)
-          .filter((id) => isSessionId(id) && id.startsWith(filter.idPrefix ?? ''))
-          .flatMap((id) => summary(id) ?? [])
-          .filter((found) => matches(found, filter))
-          .sort((a, b) => b.updatedAt - a.updatedAt)
-          .slice(0, filter.limit),
-      ),
+    list: (filter) => explained(() => list(filter)),
     putBlob: (id, key, text) => explained(() => save(blobFile(id, key), JSON.stringify({ key, text }))),
     getBlob: (id, key) => explained(() => readBlob(blobFile(id, key))?.text),
     blobKeys: (id) =>
@@ -187,39 +201,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
   };
 }
 
-function readIfThere(file: string): Buffer | undefined {
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
-}
-
 function readBlob(file: string): { key: string; text: string } | undefined {
   const bytes = readIfThere(file);
   return bytes && JSON.parse(bytes.toString());
-}
-
-/** Whole or not at all, and there after a power cut. */
-function save(file: string, text: string): void {
-  makeFolder(dirname(file));
-  replaceFile(file, text, PRIVATE_FILE);
-  syncFolder(dirname(file));
-}
-
-function makeFolder(folder: string): void {
-  const topmost = mkdirSync(folder, PRIVATE_FOLDER);
-  if (topmost) syncFolder(dirname(topmost));
-}
-
-/** A new name is on the disk only once its folder is. Windows cannot open a folder, and does not need this. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const handle = openSync(folder, 'r');
-  try {
-    fsyncSync(handle);
-  } finally {
-    closeSync(handle);
-  }
 }

@@ -1,14 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { SessionBusyError } from '../runtime/store.js';
-
-export interface RemoteOptions {
-  /** Opening it writes nothing: a missing table is an error, and is not created. */
-  asFound?: boolean;
-  /** Seconds for which a process that has died or stalled keeps its sessions. */
-  lease?: number | undefined;
-  /** Seconds to wait for the server's answer. */
-  timeout?: number | undefined;
-}
+import type { RemoteOptions } from './options.js';
 
 export function millisecondsOf({
   lease = 10,

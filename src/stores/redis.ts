@@ -6,8 +6,8 @@ import {
   type SessionFilter,
   type SessionSummary,
 } from '../runtime/store.js';
-import { Leases, millisecondsOf, type RemoteOptions } from './leases.js';
-import type { RedisOptions } from './redis-options.js';
+import { Leases, millisecondsOf } from './leases.js';
+import type { RedisOptions, RemoteOptions } from './options.js';
 import { BUSY, DONE, SCRIPTS, type ScriptName, SESSION_KEYS } from './redis-scripts.js';
 import {
   decodeEvent,

@@ -3,7 +3,6 @@ import type Database from 'better-sqlite3';
 import type { ResponseCache } from '../runtime/context/cached-model.js';
 
 const DAY_MS = 86_400_000;
-const DAMAGED = /^SQLITE_(NOTADB|CORRUPT)/;
 
 // `upto` is the running total of bytes written, so that keeping to a size never takes a scan.
 const MIGRATIONS = [
@@ -78,11 +77,11 @@ async function connect(file: string): Promise<Connection> {
 }
 
 async function openOrReplace(file: string): Promise<Database.Database> {
-  const { openDatabase } = await import('./sqlite-file.js');
+  const { isDamage, openDatabase } = await import('./sqlite-file.js');
   try {
     return openDatabase(file, MIGRATIONS);
   } catch (error) {
-    if (!DAMAGED.test(String((error as NodeJS.ErrnoException).code))) throw error;
+    if (!isDamage(error)) throw error;
     for (const ending of ['', '-wal', '-shm']) rmSync(file + ending, { force: true });
     return openDatabase(file, MIGRATIONS);
   }

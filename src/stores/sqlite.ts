@@ -5,7 +5,7 @@ import { held, refuseIfHeld } from './local-claims.js';
 import { type ProcessId, thisProcess } from './process-id.js';
 import { mustOutlastPowerCut, storeFailure } from './shared.js';
 import { eventsIn } from './sqlite-events.js';
-import { openDatabase } from './sqlite-file.js';
+import { isDamage, openDatabase } from './sqlite-file.js';
 
 // A session's row is made by its first append, and is listed once an append has brought a summary.
 const MIGRATIONS = [
@@ -46,10 +46,6 @@ export function openSqliteStore(file: string): JournalStore {
     db = openOrSalvage(file);
     return storeOver(db, file, explained);
   });
-}
-
-function isDamage(error: unknown): boolean {
-  return error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
 }
 
 function openOrSalvage(file: string): Database.Database {

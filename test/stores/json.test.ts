@@ -1,5 +1,6 @@
-import { appendFileSync, statSync } from 'node:fs';
+import { appendFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { openJsonStore } from '../../src/stores/json.js';
 import { tempFolder } from '../support/temp.js';
@@ -39,3 +40,28 @@ it('keeps its files and folders private', async () => {
   expect(modes).toEqual([0o700, 0o600, 0o700]);
   await release();
 });
+
+it('lists the newest sessions, whatever the order of their writes and whether or not a copy has redated their files', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.uniqueArray(fc.record({ minute: fc.nat(50), here: fc.boolean(), copied: fc.boolean() }), {
+        selector: ({ minute }) => minute,
+      }),
+      fc.integer({ min: 1, max: 4 }),
+      async (sessions, limit) => {
+        const folder = tempFolder();
+        const store = await openJsonStore(folder);
+        for (const { minute, here, copied } of sessions) {
+          const id = `s${minute}`;
+          const summary = { id, folder: here ? '/here' : '/there', updatedAt: minute * 60_000 };
+          await store.append(id, [event(1)], summary);
+          if (copied) utimesSync(join(folder, 'sessions', id, 'summary.json'), new Date(), new Date());
+        }
+        const newest = sessions.filter(({ here }) => here).sort((a, b) => b.minute - a.minute);
+        expect((await store.list({ folder: '/here', limit })).map(({ id }) => id)).toEqual(
+          newest.slice(0, limit).map(({ minute }) => `s${minute}`),
+        );
+      },
+    ),
+    { seed: 1, numRuns: 25 },
+  ));
