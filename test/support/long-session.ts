@@ -19,7 +19,9 @@ export async function storeManySessions(home, folder, { count, owner }) {
   const ids = Array.from({ length: count }, (_, index) => hash('sha256', `${index}`).slice(0, 12));
   for (const [index, id] of ids.entries()) {
     const options = { turns: 1, results: 1, resultSize: 200, owner, ask: () => `Request ${index + 1}` };
-    await new Journal(id, store, folder).append(...eventsOf(folder, options).flat());
+    const at = Date.now() - (count - index) * 60_000;
+    const events = eventsOf(folder, options).flat();
+    await new Journal(id, store, folder).appendDated(events.map((event) => ({ ...event, at })));
   }
   await store.close();
   return ids;
