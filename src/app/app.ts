@@ -18,6 +18,7 @@ import type { Runtime } from '../runtime/turn.js';
 import { storeFor } from '../stores/index.js';
 import { type Log, type LogLevel, openLog } from '../telemetry/log.js';
 import { actorOf } from './actor.js';
+import { erasingAll } from './erase.js';
 import { Memory } from './memory.js';
 import { observeSession } from './observe.js';
 import { withholdProjectSecrets } from './redact.js';
@@ -69,13 +70,14 @@ export class App {
     const { settings, env } = this.wiring.loaded;
     this.folder = workingFolder(resolve(options.cwd ?? '.', settings.environment.cwd ?? '.'), env);
     withholdProjectSecrets(this.folder, env);
+    const home = armatureHome(options.env);
     this.log = openLog({
-      folder: join(armatureHome(options.env), 'logs'),
+      folder: join(home, 'logs'),
       level: options.logLevel ?? 'info',
       redact: (text) => this.redact(text, this.folder),
     });
     this.responses = new Responses(this, options.env);
-    this.store = this.responses.clearedWith(storeFor(settings.store, armatureHome(options.env), env));
+    this.store = erasingAll(storeFor(settings.store, home, env), this.responses, options.env);
     this.runtime = this.runtimeAt({ start: this.folder, folder: this.folder });
   }
 

@@ -26,7 +26,7 @@ export class Memory implements LongTermMemory {
     private readonly context: () => MemoryContext,
     private readonly runtime: () => Pick<Runtime, 'modelFor' | 'auxiliary' | 'redact'>,
     /** Called when a memory is erased, for whatever else may hold its text. */
-    private readonly onErased: () => Promise<void> = async () => {},
+    private readonly onErased: () => Promise<void>,
   ) {}
 
   listen(listener: Partial<IndexListener>): void {

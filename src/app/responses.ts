@@ -4,7 +4,6 @@ import type { Settings } from '../config/schema.js';
 import { clearPromptCache } from '../providers/local/prompt-folder.js';
 import { cachedModel } from '../runtime/context/cached-model.js';
 import type { Model } from '../runtime/model.js';
-import type { JournalStore } from '../runtime/store.js';
 import { openResponseCache, type ResponseCacheFile } from '../stores/response-cache.js';
 
 interface Host {
@@ -38,17 +37,6 @@ export class Responses {
   /** Any reply, and any prompt that a local model kept, may quote a memory or a session, so all go when one of those does. */
   async clear(): Promise<void> {
     await Promise.all([this.cache.clear(), clearPromptCache(this.env)]);
-  }
-
-  /** The store, with a `delete` that empties the caches too. */
-  clearedWith(store: JournalStore): JournalStore {
-    return {
-      ...store,
-      delete: async (sessionId) => {
-        await this.clear();
-        await store.delete(sessionId);
-      },
-    };
   }
 
   close(): Promise<void> {

@@ -77,7 +77,7 @@ export function untrustedNotice(app: App, command: string, session?: Session): s
     .slice(0, NAMED_IN_A_LINE)
     .map(({ name, status }) => (status === 'changed' ? `${name} (changed)` : name));
   const more = ignored.length - names.length;
-  const list = [...names, ...(more > 0 ? [`${counted(more, 'more file')}`] : [])].join(', ');
+  const list = [...names, ...(more > 0 ? [counted(more, 'more file')] : [])].join(', ');
   return `Ignored until you trust this project: ${list}. Review with ${command}.`;
 }
 
