@@ -19,6 +19,11 @@ export function cacheFolder(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.ARMATURE_CACHE || join(armatureHome(env), 'cache'));
 }
 
+/** The files that a session's Python saved. They go when it is deleted. */
+export function outputsFolder(sessionId: string, env: NodeJS.ProcessEnv = process.env): string {
+  return join(armatureHome(env), 'outputs', sessionId);
+}
+
 /** With forward slashes, as globs, rules, diffs and TypeScript spell a path on every system. */
 export function slashed(path: string, system = nodePath): string {
   return path.replaceAll(system.sep, '/');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Contents, datedNow, readContents, replay, writeContents } from './copy.js';
+import { type Contents, datedNow, readContents, replay, type StoredBlob, writeContents } from './copy.js';
 import { InputError } from './errors.js';
 import { JOURNAL_VERSION, type JournalEvent } from './events.js';
 import type { DatedEvent } from './journal.js';
@@ -8,6 +8,9 @@ import { isSessionId, type JournalStore } from './store.js';
 
 const FORMAT = 'armature-session';
 const ARCHIVE_VERSION = 1;
+/** Of one session, whose events are held together. Its long outputs are stored one by one. */
+const MOST_LINES = 1_000_000;
+const MOST_EVENT_CHARACTERS = 200_000_000;
 
 // An export is JSON lines: this header, the events, the blobs, and then the next session.
 const headerSchema = z.object({
@@ -64,27 +67,43 @@ export async function* importSessions(
       );
     }
     const isNew = await writeContents(store, id, { ...contents, events: disarmed.events }, owner);
+    for await (const _ of contents.blobs); // Those of a session that was left alone.
     yield { id, status: isNew ? 'imported' : 'present', isOpen: disarmed.isOpen };
   }
 }
 
-async function readSession(reader: LineReader): Promise<Contents & { id: string }> {
+async function readSession(
+  reader: LineReader,
+): Promise<Contents<AsyncIterable<StoredBlob>> & { id: string }> {
   const refuseNewer = (version: number, ours: number): void => {
     if (version > ours)
       throw new InputError('The export was written by a newer Armature. Upgrade to import it.');
   };
   const header = await reader.next(headerSchema, 'the start of a session');
   refuseNewer(header.version, ARCHIVE_VERSION);
+  const refuseOver = (size: number, most: number, what: string): void => {
+    if (size <= most) return;
+    throw new InputError(
+      `Session ${header.id} has over ${most.toLocaleString('en')} ${what}. Export a fork of its first turns.`,
+    );
+  };
+  refuseOver(header.events + header.blobs, MOST_LINES, 'events and outputs');
+  const before = reader.characters;
   const start = await reader.next(startSchema, "a session's first event");
   refuseNewer(start.version, JOURNAL_VERSION);
   const events: unknown[] = [start];
-  while (events.length < header.events) events.push(await reader.next(eventSchema, 'an event'));
-  const blobs: Contents['blobs'] = [];
-  while (blobs.length < header.blobs) {
-    const { key, text } = await reader.next(blobSchema, 'a stored output');
-    blobs.push([key, text]);
+  while (events.length < header.events) {
+    events.push(await reader.next(eventSchema, 'an event'));
+    refuseOver(reader.characters - before, MOST_EVENT_CHARACTERS, 'characters of events');
   }
-  return { id: header.id, events: events as DatedEvent[], blobs };
+  return { id: header.id, events: events as DatedEvent[], blobs: readBlobs(reader, header.blobs) };
+}
+
+async function* readBlobs(reader: LineReader, count: number): AsyncGenerator<StoredBlob> {
+  for (let read = 0; read < count; read++) {
+    const { key, text } = await reader.next(blobSchema, 'a stored output');
+    yield [key, text];
+  }
 }
 
 /**
@@ -118,6 +137,8 @@ function withoutConsent(id: string, stored: DatedEvent[]): { events: DatedEvent[
 }
 
 class LineReader {
+  /** In the lines that `next` has given. */
+  characters = 0;
   private readonly lines: AsyncIterator<string> | Iterator<string>;
   private waiting = '';
   private number = 0;
@@ -141,6 +162,7 @@ class LineReader {
       throw new InputError('The export ends in the middle of a session. Export it again.');
     const line = this.waiting;
     this.waiting = '';
+    this.characters += line.length;
     if (nestsTooDeep(line)) {
       throw new InputError(
         `Line ${this.number} nests more than ${DEEPEST_JSON} levels deep. Export it again.`,

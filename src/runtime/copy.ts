@@ -14,10 +14,12 @@ import {
 import { counted } from './text.js';
 
 /** All that a store holds of one session. */
-export interface Contents {
+export interface Contents<Blobs = StoredBlob[]> {
   events: DatedEvent[];
-  blobs: [key: string, text: string][];
+  blobs: Blobs;
 }
+
+export type StoredBlob = [key: string, text: string];
 
 export interface ForkOptions extends SessionOptions {
   /** How many turns to keep. All of them, unless given. */
@@ -47,7 +49,9 @@ export async function forkSession(
       `Session ${id} has ${counted(starts.length, 'turn')}. ${remedy}, or none to keep all.`,
     );
   }
-  const kept = all.slice(0, starts[turns]);
+  const kept = all
+    .slice(0, starts[turns])
+    .map((event) => (event.type === 'session_started' ? { ...event, forkedAfter: turns } : event));
   const { turn, counts } = replay(id, kept);
   const later = turns < starts.length ? ' What later turns did to the project is still there.' : '';
   const added: JournalEvent[] = [
@@ -75,7 +79,7 @@ export async function readContents(store: JournalStore, id: string): Promise<Con
     if (seq !== index + 1) throw new DamagedSessionError(id, index + 1);
     return event;
   });
-  const blobs: Contents['blobs'] = [];
+  const blobs: StoredBlob[] = [];
   for (const key of await store.blobKeys(id)) {
     const text = key.startsWith(LOCAL_BLOB) ? undefined : await store.getBlob(id, key);
     if (text !== undefined) blobs.push([key, text]);
@@ -87,7 +91,7 @@ export async function readContents(store: JournalStore, id: string): Promise<Con
 export async function writeContents(
   store: JournalStore,
   id: string,
-  { events, blobs }: Contents,
+  { events, blobs }: Contents<Iterable<StoredBlob> | AsyncIterable<StoredBlob>>,
   owner?: string,
 ): Promise<boolean> {
   const release = await store.claim(checkedSessionId(id));
@@ -95,7 +99,7 @@ export async function writeContents(
   try {
     isFree = (await store.read(id, 0)).length === 0;
     if (isFree) {
-      for (const [key, text] of blobs) await store.putBlob(id, key, text);
+      for await (const [key, text] of blobs) await store.putBlob(id, key, text);
       const owned = events.map((event) =>
         event.type === 'session_started' && owner !== undefined ? { ...event, owner } : event,
       );

@@ -101,7 +101,8 @@ export interface TurnOpening {
 
 /** What the journal keeps. Everything that Armature knows about a session is read from these. */
 export type JournalEvent =
-  | { type: 'session_started'; version: number; folder: string; owner?: string }
+  /** A fork's first `forkedAfter` turns are those of its original. */
+  | { type: 'session_started'; version: number; folder: string; owner?: string; forkedAfter?: number }
   | { type: 'folder_changed'; folder: string }
   | ({ type: 'turn_started'; runId: string } & TurnOpening)
   | { type: 'turn_finished'; outcome: Outcome }

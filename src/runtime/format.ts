@@ -12,7 +12,9 @@ export function formatCost({
   return unpricedCalls > 0 ? `${dollars} + unknown` : dollars;
 }
 
-/** Local time, year first, since 1/2/2027 reads two ways. Swedish writes it so. */
+/** Local time, year first, since 1/2/2027 reads two ways. A locale's formatter would be most of the cost of a long list. */
 export function formatTime(moment: number | string): string {
-  return new Date(moment).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
+  const date = new Date(moment);
+  const local: string | null = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON();
+  return local?.slice(0, 16).replace('T', ' ') ?? 'unknown time';
 }

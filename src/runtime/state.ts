@@ -59,6 +59,7 @@ export interface Totals {
 export interface SessionState {
   folder: string;
   title: string;
+  forkedAfter?: number | undefined;
   /** The root agent's messages, which last from turn to turn. */
   conversation: Message[];
   /** The context that the root agent was last given. */
@@ -107,6 +108,9 @@ export function isOneCall(call: DirectCall | undefined): boolean {
 export function applyEvent(state: SessionState, event: JournalEvent): void {
   switch (event.type) {
     case 'session_started':
+      state.folder = event.folder;
+      state.forkedAfter = event.forkedAfter;
+      return;
     case 'folder_changed':
       state.folder = event.folder;
       return;
@@ -219,15 +223,23 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
   }
 }
 
+/** The first message. A fork's says that it is one, and gains the first message of its own. */
+function titleAfter({ title, forkedAfter, counts }: SessionState, message: string): string {
+  const titled = (text: string, length = TITLE_LENGTH): string =>
+    text
+      .slice(0, length * 4)
+      .replace(/\s+/g, ' ')
+      .trim()
+      .slice(0, length);
+  if (counts.turns === forkedAfter) return titled(`${titled(title, TITLE_LENGTH / 2)} › ${message}`);
+  return title || titled(forkedAfter ? `Fork: ${message}` : message);
+}
+
 function startTurn(
   state: SessionState,
   { runId, agent, text, ownLength, context, memories = [], call }: EventOf<'turn_started'>,
 ): void {
-  state.title ||= text
-    .slice(0, TITLE_LENGTH * 4)
-    .replace(/\s+/g, ' ')
-    .trim()
-    .slice(0, TITLE_LENGTH);
+  state.title = titleAfter(state, text);
   state.counts.turns++;
   state.context = context ?? state.context;
   state.conversation.push({

@@ -43,6 +43,18 @@ it('forks at an earlier turn, with its outputs and none of the later ones', asyn
   expect((await store.summary(fork.id)).owner).toBe('ann');
 });
 
+it('gives a fork a title that tells it from the original, and from other forks once it goes on', async () => {
+  const { session, store, runtime } = agent();
+  const titleOf = async (id) => (await store.summary(id)).title;
+  for (const text of ['Build a CRM', 'second']) await session.send(text);
+  const fork = await Session.open(runtime, await forkSession(store, session.id, { turns: 1 }));
+  expect(await titleOf(fork.id)).toBe('Fork: Build a CRM');
+  for (const text of ['Use UUID keys', 'later']) await fork.send(text);
+  expect(await titleOf(fork.id)).toBe('Fork: Build a CRM › Use UUID keys');
+  expect(await titleOf(await forkSession(store, fork.id))).toBe('Fork: Build a CRM');
+  expect(await titleOf(session.id)).toBe('Build a CRM');
+});
+
 it('leaves a waiting effect to the original, and tells the model of the fork so', async () => {
   const { session, store, runtime, requests, paid } = agent();
   await session.send('pay');

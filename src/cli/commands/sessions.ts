@@ -13,6 +13,7 @@ import { type CommonOptions, withApp } from '../options.js';
 
 /** A command's whole output is one line, of up to three bytes a character. */
 const LONGEST_LINE_MB = 256;
+const CHARACTERS_A_WRITE = 65_536;
 const EVERY_SESSION = { limit: 2 ** 31 - 1 };
 
 export function listCommand(options: CommonOptions & { limit: number }): Promise<ExitStatus> {
@@ -52,7 +53,7 @@ export function exportCommand(
           console.error(plainText(`Left out ${id}: ${messageOf(error)}`));
           return [];
         });
-        yield* exported;
+        yield* gathered(exported);
         if (exported.length > 0) written++;
       }
     }
@@ -105,6 +106,17 @@ export function deleteCommand(ids: string[], options: CommonOptions): Promise<Ex
     }
     return EXIT.done;
   });
+}
+
+function* gathered(lines: string[]): Generator<string> {
+  let text = '';
+  for (const line of lines) {
+    text += line;
+    if (text.length < CHARACTERS_A_WRITE) continue;
+    yield text;
+    text = '';
+  }
+  if (text) yield text;
 }
 
 function report({ json }: CommonOptions, data: object, text: string): void {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { armatureHome, cacheFolder } from '../../config/paths.js';
+import { cacheFolder, outputsFolder } from '../../config/paths.js';
 import type { Preview } from '../../runtime/preview.js';
 import { counted } from '../../runtime/text.js';
 import type { Prepared, ToolContext, ToolOutput } from '../../runtime/tool.js';
@@ -75,7 +75,7 @@ export async function executeCall(
     .use('python', limits.memoryMib, () => new Interpreters())
     .run(job, { installation, limits, cache: cacheIn(env) }, { ...context, onOutput: progress.add })
     .finally(progress.stop);
-  const outputs = join(armatureHome(env), 'outputs', context.turn.journal.sessionId);
+  const outputs = outputsFolder(context.turn.journal.sessionId, env);
   return report(result, await saveOutputs(outputs, result.files), limits);
 }
 
