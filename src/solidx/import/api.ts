@@ -4,7 +4,7 @@ import { type Reply, type RestClient, signIn } from '../platform/rest.js';
 import { modelRoutes } from '../platform/routes.js';
 import type { Project } from '../project.js';
 
-const PAGE = 2000;
+const PAGE = 5000;
 
 export interface StoredRecord {
   id: number;
@@ -44,6 +44,8 @@ export class Api {
     // SolidX drops the relations from a query that names its fields.
     for (const name of populate.length > 0 ? [] : new Set(['id', ...fields])) query.append('fields', name);
     for (const name of populate) query.append('populate', name);
+    // An API with templates/import loaded reads just these; any other passes over it.
+    query.set('armatureImport[fields]', ['id', ...fields, ...populate].join());
     const all: StoredRecord[] = [];
     for (;;) {
       signal.throwIfAborted();

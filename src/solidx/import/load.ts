@@ -6,10 +6,11 @@ import { statePath } from '../platform/state.js';
 import type { Project } from '../project.js';
 import { type ImportPlan, type ImportRequest, planImport, type Refused } from './plan.js';
 import { saveRefused } from './refused-file.js';
-import { hasOwnCreate, send } from './send.js';
+import { send } from './send.js';
 
 const REFUSALS_SHOWN = { preview: 5, result: 50 };
 const PROGRESS_EVERY_MS = 200;
+const ROWS_WORTH_A_BATCH = 500;
 
 interface Run {
   signal: AbortSignal;
@@ -41,6 +42,11 @@ export async function previewImport(
     ...(waiting.length > 0
       ? [`Sent once the ${model} that they point at is there: ${counted(waiting.length, 'row')}.`]
       : []),
+    ...(plan.inBatches || ready.length < ROWS_WORTH_A_BATCH
+      ? []
+      : [
+          `Rows go one to a request, which is slow. Batches need an API that "armature up" started, and a controller whose create is as generated.`,
+        ]),
     ...describeRefused('Refused already', refused, REFUSALS_SHOWN.preview),
   ];
   const amount = `${waiting.length > 0 ? 'up to ' : ''}${counted(ready.length + waiting.length, 'row')}`;
@@ -63,7 +69,7 @@ export function runImport(
     if (plan.sheet.digest !== request.digest) {
       throw new InputError(`${basename(request.file)} has changed since its preview. Import it again.`);
     }
-    const { loaded, present, refused } = await loadRows(project, plan, run);
+    const { loaded, present, refused } = await loadRows(plan, run);
     refused.sort((a, b) => a.row.number - b.row.number);
     const lines = [
       `Loaded ${counted(loaded, 'row')} into ${plan.model}.`,
@@ -87,10 +93,9 @@ export function runImport(
   });
 }
 
-async function loadRows(project: Project, plan: ImportPlan, { signal, onProgress }: Run): Promise<Outcome> {
+async function loadRows(plan: ImportPlan, { signal, onProgress }: Run): Promise<Outcome> {
   const outcome: Outcome = { loaded: 0, present: 0, refused: [] };
   const ownTargets = plan.sources.flatMap(({ targets }) => (targets?.model === plan.model ? [targets] : []));
-  const singly = hasOwnCreate(project, plan);
   let reportedAt = 0;
   const report = (): void => {
     if (Date.now() - reportedAt < PROGRESS_EVERY_MS) return;
@@ -107,25 +112,25 @@ async function loadRows(project: Project, plan: ImportPlan, { signal, onProgress
     outcome.present += present;
     outcome.refused = outcome.refused.concat(refused, ready.length === 0 ? waiting : []);
     if (ready.length === 0) return outcome;
-    await send(plan, ready, {
-      singly,
-      signal,
-      onRefused: (refusal) => outcome.refused.push(refusal),
-      onLoaded(loaded) {
+    try {
+      for await (const sent of send(plan, ready, signal)) {
+        const loaded = sent.filter((each) => 'record' in each);
         plan.present.remember(loaded);
         for (const targets of ownTargets) {
           for (const { record } of loaded) targets.add(record[targets.key], record.id);
         }
         outcome.loaded += loaded.length;
+        for (const { row, refusal } of sent.filter((each) => 'refusal' in each))
+          outcome.refused.push({ row, reason: `SolidX refused it: ${refusal}` });
         report();
-      },
-    }).catch((cause: unknown) => {
+      }
+    } catch (cause) {
       signal.throwIfAborted();
       throw new Error(
         `${messageOf(cause)} The import stopped after ${counted(outcome.loaded, 'row')}. Run it again to load the rest; no row is loaded twice.`,
         { cause },
       );
-    });
+    }
     rows = waiting.map(({ row }) => row);
   }
 }

@@ -9,6 +9,7 @@ import { type Cell, cellsOf, quoted, type Row, type Sheet } from './cells.js';
 import { hasDefault, type Mapped, type Mapping, mapColumns } from './mapping.js';
 import { type Body, comparable, Present } from './present.js';
 import { Targets } from './relations.js';
+import { takesBatches } from './send.js';
 import { readSheet } from './sheet.js';
 import { type Converter, converterFor, type Formats, isFormulaError, readList, Unfit } from './values.js';
 
@@ -43,8 +44,9 @@ type Source = Mapped & Converter & { targets?: Targets };
 /** A sheet beside the table that it is meant for. Making one has no effect. */
 export interface ImportPlan {
   api: Api;
-  module: string;
   model: string;
+  /** False if each row needs a request of its own. */
+  inBatches: boolean;
   sheet: Sheet & { digest: string };
   sources: Source[];
   ignored: Mapping['ignored'];
@@ -89,10 +91,11 @@ export async function planImport(
   const records = await api.records(model, wanted, signal);
   const present = new Present(project, model, stored, records);
   const sort = sorter({ model, sources, present }, defaultsOf(fields), records);
-  return { api, module: placed.module.name, model, sheet, sources, ignored, present, sort };
+  const inBatches = await takesBatches(api, model);
+  return { api, model, inBatches, sheet, sources, ignored, present, sort };
 }
 
-/** Core's bulk route skips the DTO, which is where SolidX fills these in. */
+/** With these in its body, a row that has empty cells holds the same values as its record. */
 function defaultsOf(fields: Field[]): Body {
   const defaults = fields.filter(hasDefault).map((field) => {
     const { convert } = converterFor(field, { title: field.name, filled: [] }, {});

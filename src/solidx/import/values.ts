@@ -26,7 +26,7 @@ export interface Converter {
 
 export const EMAIL = /^[^\s@,;]+@(?:[^\s@.,;]+\.)+\p{L}[^\s@.,;]+$/u;
 export const LARGEST_INT = 2 ** 31 - 1;
-/** A time's DTO wants a whole moment, and the bulk route hands the text to the database: this suits both. */
+/** A time's DTO wants a whole moment, and an app with no DTO pipe hands the text to the database: this suits both. */
 export const ANY_DAY = '2000-01-01 ';
 const MOST_CHOICES_SHOWN = 8;
 const TRUTH = new Map([

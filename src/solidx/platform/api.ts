@@ -58,6 +58,8 @@ export async function startApi(project: Project, options: RunOptions): Promise<v
         '--require',
         packagePath('templates', 'loopback.cjs'),
         ...keepingValues(project),
+        '--require',
+        packagePath('templates', 'import', 'route.cjs'),
         compiledEntry(project, 'main'),
         mark,
       ],

@@ -1,9 +1,8 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { packagePath } from '../../../src/config/paths.js';
 import { readBlueprint } from '../../../src/solidx/blueprint/file.js';
-import { Api } from '../../../src/solidx/import/api.js';
 import { previewImport, runImport } from '../../../src/solidx/import/load.js';
 import { signIn } from '../../../src/solidx/platform/rest.js';
 import { statePath } from '../../../src/solidx/platform/state.js';
@@ -133,15 +132,7 @@ it('doubles nothing after an interrupt, keeps equal rows, and finds the row that
   expect((await list('/contact')).meta.totalRecords).toBe(2100);
 });
 
-it('sends rows with dates in batches, which pass through the DTO', async () => {
-  const rows = Array.from({ length: 300 }, (_, index) => `bulk${index},2024-02-13,2024-02-01T10:00:00Z`);
-  const requests = vi.spyOn(Api.prototype, 'request');
-  expect(await load('sample', saved(['code,day,moment', ...rows].join('\n')))).toContain('Loaded 300 rows');
-  const posted = requests.mock.calls.filter(([method]) => method === 'POST').map(([, , route]) => route);
-  expect(posted).toEqual(['/bulk', '/bulk', '/bulk']);
-  expect((await list('/sample?filters[code][$eq]=bulk7')).records).toMatchObject([
-    { day: '2024-02-13', moment: '2024-02-01T10:00:00.000Z' },
-  ]);
+it("passes the items of the host app's bulk route through the DTO", async () => {
   const refused = await admin.request('POST', '/sample/bulk', [{ code: 'z', count: 1.5 }]);
   expect(refused.message).toContain('count must be an integer');
 });
