@@ -1,6 +1,7 @@
 const { preparedFor, withSharedReads } = require('./shared-reads.cjs');
 
-const ROWS_IN_A_TRANSACTION = 250;
+/** A transaction cannot be cut short, so the first is small, and each later one is in proportion to those done. */
+const TRANSACTION = { firstRows: 25, growth: 4 };
 /** The client sends the rest again, so a slow model neither times out nor holds up an interrupt. */
 const ANSWER_WITHIN_MS = 2000;
 
@@ -10,10 +11,9 @@ function createRows(target, rows) {
     const deadline = Date.now() + ANSWER_WITHIN_MS;
     const outcomes = [];
     while (outcomes.length < rows.length && Date.now() < deadline) {
-      const rest = rows.slice(outcomes.length);
-      if (target.together)
-        outcomes.push(...(await createTogether(target, rest.slice(0, ROWS_IN_A_TRANSACTION))));
-      else outcomes.push(await createOne(target, rest[0]));
+      const done = outcomes.length;
+      const size = target.together ? Math.max(TRANSACTION.firstRows, done * TRANSACTION.growth) : 1;
+      outcomes.push(...(await createTogether(target, rows.slice(done, done + size))));
     }
     return outcomes;
   });

@@ -94,7 +94,7 @@ beforeAll(async () => {
   );
   await up(project, {});
   await sql(project, 'ALTER TABLE shop_ticket ADD CONSTRAINT not_thirteen CHECK (price <> 13)');
-  await load('maker', ['name', 'Acme', 'Bolt']);
+  await sql(project, "INSERT INTO shop_maker (name) VALUES ('Acme'), ('Bolt')");
 });
 
 afterEach(() => vi.restoreAllMocks());
@@ -173,6 +173,11 @@ it('finds the row that only the database refuses, and keeps the others in order'
   expect(text).toMatch(/Loaded 19 rows.*Row 15: .*not_thirteen/s);
   expect(stored.shop_ticket.map((row) => row.name)).toEqual(numbered(20).toSpliced(13, 1));
   expect(stored.ss_chatter_message).toHaveLength(19);
+  const [{ transactions }] = await sql(
+    project,
+    'SELECT count(DISTINCT xmin::text)::int AS transactions FROM shop_ticket',
+  );
+  expect(transactions).toBeLessThan(8);
 });
 
 it('numbers rows in the order of the sheet, also more of them than the pool has connections', async () => {
