@@ -20,14 +20,11 @@ type Inferred = Pick<FieldSpec, 'type' | 'values'>;
 
 /** The narrowest type that loses nothing of the cells. `title` is in lower-case words. */
 export function inferType(title: string, cells: Cell[]): Inferred {
+  const isProse = (cell: Cell): boolean =>
+    typeof cell === 'string' && (cell.length > LONGEST_SHORT_TEXT || cell.includes('\n'));
+  if (PROSE_TITLE.test(title) || cells.some(isProse)) return { type: 'longText' };
   const distinct = [...new Set(cells)];
   const texts = distinct.map(String);
-  if (
-    PROSE_TITLE.test(title) ||
-    texts.some((text) => text.length > LONGEST_SHORT_TEXT || text.includes('\n'))
-  ) {
-    return { type: 'longText' };
-  }
   if (cells.length === 0) return { type: 'shortText' };
   // 0 and 1 may be counts, and single letters may be grades or sizes.
   const isFlag = texts.every((text) => readTruth(text) !== undefined && !/^[01tf]$/i.test(text));
@@ -43,19 +40,25 @@ export function inferType(title: string, cells: Cell[]): Inferred {
 
 /** What each convention that can read every cell makes of them. */
 function readings(cells: Cell[], readers: Record<string, Reader>): string[] {
-  return Object.values(readers).flatMap((read) =>
-    cells.every((cell) => read(cell) !== undefined) ? (cells.map(read) as string[]) : [],
-  );
+  return Object.values(readers).flatMap((read) => {
+    const values: string[] = [];
+    for (const cell of cells) {
+      const value = read(cell);
+      if (value === undefined) return [];
+      values.push(value);
+    }
+    return values;
+  });
 }
 
 function numberType(cells: Cell[]): string | undefined {
   // Leading zeros, a phone number's plus or spaces, and long runs of digits mark identifiers.
   if (cells.some((cell) => /^(0\d|\+\d[\d ]{6}|\d{10,}$|\d{3} \d{3} \d{3}$)/.test(String(cell))))
     return undefined;
-  if (cells.some(hasExponent)) return undefined;
   const values = readings(cells, NUMBERS.readers);
+  if (values.length === 0 || cells.some(hasExponent)) return undefined;
   const currencies = new Set(cells.map(currencyOf).filter(Boolean));
-  if (values.length === 0 || currencies.size > 1) return undefined;
+  if (currencies.size > 1) return undefined;
   const isWhole =
     values.every((value) => !value.includes('.') && Math.abs(Number(value)) <= LARGEST_INT) &&
     !cells.some((cell) => /[.,]\d\d?$/.test(String(cell)));

@@ -72,8 +72,10 @@ function findTable(name: string, grid: Cell[][], notes: string[]): Sheet {
 }
 
 function tidy(cell: Cell): Cell {
+  if (typeof cell !== 'string') return cell;
+  const text = cell.trim();
   // ="007" is how exports keep a spreadsheet from dropping the zeros.
-  return typeof cell === 'string' ? cell.trim().replace(/^="([^"]*)"$/, '$1') : cell;
+  return text[0] === '=' ? text.replace(/^="([^"]*)"$/, '$1') : text;
 }
 
 function withoutFormulaGuard(cell: Cell): Cell {
