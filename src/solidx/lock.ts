@@ -6,7 +6,9 @@ const RETRY_MS = 25;
 
 /**
  * Runs `work` once no other process or call holds `path`. SQLite's lock is the operating system's, which Node does
- * not offer otherwise: it ends with its holder, so nobody waits for a writer that was killed.
+ * not offer otherwise: it ends with its holder, so nobody waits for a writer that was killed, and it never lapses
+ * under a holder that is busy or asleep, as proper-lockfile's does. Settings and downloads use that library all the
+ * same, since they must work where SQLite's native module does not load, and leave no file behind.
  */
 export async function withLock<T>(path: string, options: RunOptions, work: () => Promise<T>): Promise<T> {
   const mutex = new Database(lockFile(path), { timeout: 0 });

@@ -4,18 +4,20 @@ import { readExact } from '../changeset/files.js';
 import type { FileChange } from '../changeset/types.js';
 import { className } from '../metadata/naming.js';
 import { isMedia } from '../metadata/types.js';
-import { protectExistingTable } from './existing-table.js';
 import { FieldWriter } from './field-writer.js';
 import { type Job, type ModelJob, type ModuleJob, modelFiles, moduleFile } from './job.js';
 import { removeModelCode, withoutOldNames, withoutUnusedImports } from './removals.js';
 import type { Files, Schematics } from './schematics.js';
 import { SourceFile } from './source-file.js';
 import type { TypeScript } from './syntax.js';
+import { protectExistingTable } from './workarounds.js';
 
 interface Context {
   ts: TypeScript;
+  schematics: Schematics;
   fields: FieldWriter;
   module: ModuleJob;
+  emptyModule: Files;
   /** The text of each file that was made or edited. */
   output: Files;
   onDisk(path: string): string | null;
@@ -43,41 +45,37 @@ export async function generate(
     changed.has(path) ? (changed.get(path) ?? null) : stored(path);
 
   for (const module of job.modules) {
-    const context = { ts, fields, module, output, onDisk };
-    const path = moduleFile(module.name);
     const emptyModule = await schematics.addModule(module.name);
     if (module.removedModels.length > 0) {
       const removal = await removeModelCode({ ts, schematics, module, emptyModule, read: onDisk });
       for (const [file, text] of removal) changed.set(file, text);
     }
-    const parseModule = (text = ''): SourceFile =>
-      new SourceFile(ts, path, text, `${className(module.name)}Module`);
-    let nestModule = onDisk(path) === null ? parseModule(emptyModule.get(path)) : undefined;
-
-    for (const work of module.models) {
-      await onStep(`Generating the code of ${work.model.singularName}`);
-      if (onDisk(modelFiles(module.name, work.model.singularName).entity) === null) {
-        const files = await schematics.refreshModel(module, work.model, [], emptyModule);
-        const { entity } = modelFiles(module.name, work.model.singularName);
-        files.set(entity, protectExistingTable(work.model, files.get(entity) ?? ''));
-        for (const [file, text] of files) if (onDisk(file) === null) output.set(file, text);
-        const registered = parseModule(files.get(path));
-        nestModule ??= parseModule(onDisk(path) ?? '');
-        nestModule.addImports(registered.imports());
-        for (const [key, items] of registered.lists())
-          nestModule.addToList(
-            key,
-            items.map((item) => item.getText()),
-          );
-      }
-      await generateFields(context, work);
-    }
-    if (nestModule) output.set(path, nestModule.print());
+    await generateModule({ ts, schematics, fields, module, emptyModule, output, onDisk }, onStep);
   }
 
   return [...new Map([...changed, ...output])]
     .map(([path, after]) => ({ path: `solid-api/${path}`, before: stored(path), after }))
     .filter(({ before, after }) => before !== after);
+}
+
+async function generateModule(context: Context, onStep: (message: string) => Promise<void>): Promise<void> {
+  const { ts, schematics, module, emptyModule, output, onDisk } = context;
+  const path = moduleFile(module.name);
+  const parse = (text = ''): SourceFile => new SourceFile(ts, path, text, `${className(module.name)}Module`);
+  let nestModule = onDisk(path) === null ? parse(emptyModule.get(path)) : undefined;
+  for (const work of module.models) {
+    await onStep(`Generating the code of ${work.model.singularName}`);
+    const { entity } = modelFiles(module.name, work.model.singularName);
+    if (onDisk(entity) === null) {
+      const files = await schematics.refreshModel(module, work.model, [], emptyModule);
+      files.set(entity, protectExistingTable(work.model, files.get(entity) ?? ''));
+      for (const [file, text] of files) if (onDisk(file) === null) output.set(file, text);
+      nestModule ??= parse(onDisk(path) ?? '');
+      nestModule.register(parse(files.get(path)));
+    }
+    await generateFields(context, work);
+  }
+  if (nestModule) output.set(path, nestModule.print());
 }
 
 async function generateFields(context: Context, work: ModelJob): Promise<void> {

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { replaceFile } from '../../config/replace-file.js';
 import type { TypeScript } from './syntax.js';
 
 const VENDORED_TYPESCRIPT = '@schematics/angular/third_party/github.com/Microsoft/TypeScript/lib/typescript';
@@ -64,8 +65,7 @@ function loadWithCodeCache(file: string, cacheDir: string): { exports: unknown; 
     isSaved = true;
     try {
       mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
-      writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
-      renameSync(`${cacheFile}.${process.pid}`, cacheFile);
+      replaceFile(cacheFile, script.createCachedData());
     } catch {
       // A home that cannot be written only costs time.
     }

@@ -38,10 +38,9 @@ export function planCode(project: Project, before: Catalog, build: Build): Job {
   const jobFor = (module: Module): ModuleJob => {
     const { name, document } = module;
     const displayName = document.moduleMetadata.displayName ?? name;
-    return (
-      work.get(module) ??
-      (work.set(module, { name, displayName, models: [], removedModels: [] }).get(module) as ModuleJob)
-    );
+    const job = work.get(module) ?? { name, displayName, models: [], removedModels: [] };
+    work.set(module, job);
+    return job;
   };
   if (!exists(moduleFile(build.module.name))) jobFor(build.module);
   const surviving = new Set(modelsOf(build.module).map((model) => build.origins.get(model)));

@@ -1,5 +1,5 @@
 import { InputError } from '../../runtime/errors.js';
-import type { Call, Decorator, Node, NodeList, Statement, TypeScript } from './syntax.js';
+import type { Call, Decorator, Node, NodeList, Property, Statement, TypeScript } from './syntax.js';
 
 /** A TypeScript file around one class. Edits are collected and made at the end, and touch nothing else. */
 export class SourceFile {
@@ -53,15 +53,6 @@ export class SourceFile {
     return new Map(this.declaration.members.map((node) => [node.name?.text ?? '', node.getText()]));
   }
 
-  /** The lists in the class's decorator, such as a Nest module's `providers`. */
-  lists(): Map<string, NodeList> {
-    return new Map(
-      (this.options() ?? []).flatMap(({ name, initializer }) =>
-        name && initializer?.elements ? [[name.text, initializer.elements] as const] : [],
-      ),
-    );
-  }
-
   addImports(imports: Map<string, string>): void {
     const present = this.imports();
     for (const [name, from] of imports) {
@@ -73,18 +64,18 @@ export class SourceFile {
   /** `text` is indented as the TypeScript printer does, by four spaces. */
   setMember(name: string, text: string): void {
     const indented = text.replace(/\r?\n {4}/g, `\n${this.indent()}`);
-    const old = this.declaration.members.find((node) => node.name?.text === name);
+    const old = this.member(name);
     if (!old) this.newMembers.set(name, this.indent() + indented);
     else if (!isSameCode(old.getText(), text)) this.replace(old.getStart(), old.end, indented);
   }
 
   removeMember(name: string): void {
-    const old = this.declaration.members.find((node) => node.name?.text === name);
+    const old = this.member(name);
     if (old) this.replace(old.pos, old.end, '');
   }
 
   renameMember(name: string, next: string): void {
-    const old = this.declaration.members.find((node) => node.name?.text === name)?.name;
+    const old = this.member(name)?.name;
     if (old) this.replace(old.getStart(), old.end, next);
   }
 
@@ -126,12 +117,18 @@ export class SourceFile {
       this.replace(keyword, keyword, `${text}\n`);
   }
 
-  addToList(key: string, items: string[]): void {
-    const present = (this.lists().get(key) ?? []).map((node) => node.getText());
-    this.newListItems.set(key, [
-      ...(this.newListItems.get(key) ?? []),
-      ...items.filter((item) => !present.includes(item)),
-    ]);
+  /** Adds what another Nest module imports and lists. */
+  register(other: SourceFile): void {
+    this.addImports(other.imports());
+    for (const [key, nodes] of other.lists()) {
+      const present = new Set(
+        this.lists()
+          .get(key)
+          ?.map((node) => node.getText()),
+      );
+      const added = nodes.map((node) => node.getText()).filter((item) => !present.has(item));
+      this.newListItems.set(key, [...(this.newListItems.get(key) ?? []), ...added]);
+    }
   }
 
   /** The text with every edit made. Call it once. */
@@ -211,9 +208,22 @@ export class SourceFile {
     else this.replace(list.pos, list.pos, text.slice(1));
   }
 
-  private options(): NonNullable<NonNullable<Decorator['expression']>['arguments']>[number]['properties'] {
+  /** The lists in the class's decorator, such as a Nest module's `providers`. */
+  private lists(): Map<string, NodeList> {
+    return new Map(
+      (this.options() ?? []).flatMap(({ name, initializer }) =>
+        name && initializer?.elements ? [[name.text, initializer.elements] as const] : [],
+      ),
+    );
+  }
+
+  private options(): NodeList<Property> | undefined {
     return this.decoratorNodes().find((node) => node.getText().startsWith('@Module'))?.expression
       ?.arguments?.[0]?.properties;
+  }
+
+  private member(name: string): Node | undefined {
+    return this.declaration.members.find((node) => node.name?.text === name);
   }
 
   private decoratorNodes(): Decorator[] {

@@ -22,10 +22,12 @@ export interface Call extends Node {
   arguments?: NodeList<{ elements?: NodeList }>;
 }
 
+export interface Property extends Node {
+  initializer?: { elements?: NodeList };
+}
+
 export interface Decorator extends Node {
-  expression?: {
-    arguments?: NodeList<{ properties?: NodeList<Node & { initializer?: { elements?: NodeList } }> }>;
-  };
+  expression?: { arguments?: NodeList<{ properties?: NodeList<Property> }> };
 }
 
 export interface TypeScript {

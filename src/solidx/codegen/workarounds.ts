@@ -1,4 +1,5 @@
-import type { Field } from '../metadata/types.js';
+import { isLegacy } from '../metadata/storage.js';
+import type { Field, Model } from '../metadata/types.js';
 
 // The builder mishandles some input. Each function here steers round one such fault.
 
@@ -52,4 +53,16 @@ export function mendMember(field: Field, given: string): string {
 
 export function mendImports(imports: Map<string, string>): Map<string, string> {
   return new Map([...imports].filter(([name]) => name !== 'emptyStringToNullTransformer'));
+}
+
+/** Keeps synchronize off a table that SolidX did not make, and names the base class as the project's core does. */
+export function protectExistingTable(model: Model, entity: string): string {
+  if (!isLegacy(model)) return entity;
+  const guarded = entity.replace(/@Entity\(('[^']+')\)/, '@Entity($1, { synchronize: false })');
+  if (guarded === entity)
+    throw new Error(`The entity of ${model.singularName} cannot be kept from synchronize.`);
+  if (!model.isLegacyTable) return guarded;
+  return guarded
+    .replaceAll('LegacyCommonEntityWithExistingId', 'LegacyCommonEntity')
+    .replaceAll('LegacyCommonEntityWithGeneratedId', 'LegacyCommonWithIdEntity');
 }

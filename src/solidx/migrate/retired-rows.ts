@@ -1,5 +1,6 @@
 import type pg from 'pg';
 import { quoted } from './sql.js';
+import { selectIds, tableExists } from './tables.js';
 
 const RETIRED = 'armature_retired.metadata';
 
@@ -35,7 +36,7 @@ export class RetiredRows {
   /** Puts back the rows of each owner that is wanted again, parents first. One that no longer fits stays aside. */
   async restore(isWanted: (owner: string) => boolean): Promise<void> {
     const { client } = this;
-    if (!(await client.query('SELECT to_regclass($1) AS found', [RETIRED])).rows[0].found) return;
+    if (!(await tableExists(client, RETIRED))) return;
     const { rows } = await client.query(`SELECT DISTINCT owner FROM ${RETIRED}`);
     const owners = rows.map(({ owner }) => owner).filter(isWanted);
     if (owners.length === 0) return;
@@ -51,7 +52,7 @@ export class RetiredRows {
     const where = `${quoted(table)} t WHERE ${quoted(column)} = ANY($1)`;
     const children = this.keys?.filter(({ parent }) => parent === table) ?? [];
     if (children.length > 0) {
-      const ids = (await this.client.query(`SELECT id FROM ${where}`, [values])).rows.map(({ id }) => id);
+      const ids = await selectIds(this.client, where, [values]);
       if (ids.length === 0) return;
       for (const key of children) await this.remove(owner, key.child, key.column, ids);
     }

@@ -9,7 +9,8 @@ import { sourceOf } from './conversion.js';
 import { migrationName } from './migration-file.js';
 import { asideSchema, quoted } from './sql.js';
 import { constraintsFor, guardsFor, statementsFor, unguard } from './statements.js';
-import { type Outcome, readTables, survey } from './survey.js';
+import { type Outcome, survey } from './survey.js';
+import { readTables, tableExists } from './tables.js';
 import type { Migration } from './types.js';
 
 /** Held to the end of a migration, so that whoever asks about it waits for the outcome. */
@@ -72,6 +73,6 @@ export function checkApproved({ steps, approved }: Migration, outcomes: Outcome[
 
 /** The TypeORM migrations that this database has run. */
 export async function migrationsRun(client: pg.Client): Promise<Set<string>> {
-  if (!(await client.query("SELECT to_regclass('migrations') AS found")).rows[0].found) return new Set();
+  if (!(await tableExists(client, 'migrations'))) return new Set();
   return new Set((await client.query('SELECT name FROM migrations')).rows.map(({ name }) => name));
 }

@@ -5,6 +5,7 @@ import { entriesOf, nameOf, type Section } from '../check/sections.js';
 import { type Module, parseModule } from '../metadata/catalog.js';
 import { strings } from '../metadata/types.js';
 import type { RetiredRows } from './retired-rows.js';
+import { selectIds } from './tables.js';
 
 /** Each section's table, and the expression that gives a row's name. Dependants come first. */
 const TABLES: Partial<Record<Section, [table: string, name: string]>> = {
@@ -94,12 +95,8 @@ export async function revoke(
       if (kept.has(gone)) continue;
       // People save filters of their own, under any name.
       const seededOnly = section === 'savedFilters' ? ' AND user_id IS NULL' : '';
-      const { rows } = await client.query(`SELECT id FROM ${table} WHERE ${name} = $1${seededOnly}`, [gone]);
-      await retired.retire(
-        `${section} ${gone}`,
-        table,
-        rows.map(({ id }) => id),
-      );
+      const ids = await selectIds(client, `${table} WHERE ${name} = $1${seededOnly}`, [gone]);
+      await retired.retire(`${section} ${gone}`, table, ids);
     }
   }
 }

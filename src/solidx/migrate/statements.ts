@@ -159,12 +159,3 @@ function newRows(step: ColumnStep, from: Column): string[] {
     `INSERT INTO ${table} (${key}) SELECT name FROM (${newRowNames(step, from)}) wanted WHERE NOT EXISTS (SELECT FROM ${table} r WHERE r.${key} = wanted.name) ORDER BY at`,
   ];
 }
-
-/** Links to rows that were deleted while a table was set aside, which no foreign key would accept. */
-export function danglingLinks(step: TableStep): { column: Column; condition: string }[] {
-  return step.columns.flatMap((column) =>
-    column.target
-      ? { column, condition: `${quoted(column.name)} NOT IN (SELECT id FROM ${quoted(column.target.table)})` }
-      : [],
-  );
-}

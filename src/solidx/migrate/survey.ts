@@ -2,8 +2,9 @@ import type pg from 'pg';
 import { counted, visibleText } from '../../runtime/text.js';
 import { asideOf, conversion, sourceOf, TRY_CAST, valueFor } from './conversion.js';
 import { literal, quoted } from './sql.js';
-import { danglingLinks, newRowNames } from './statements.js';
+import { newRowNames } from './statements.js';
 import { isHarmless } from './steps.js';
+import { readTables, type Tables, tableExists } from './tables.js';
 import type { Column, ColumnStep, MediaStep, Step, TableStep } from './types.js';
 
 const MOST_EXAMPLES = 3;
@@ -18,17 +19,6 @@ export interface Outcome {
   effect?: string;
   /** Why it cannot be done, and the remedy. */
   obstacle?: string;
-}
-
-/** The columns of each table that exists. */
-export type Tables = Map<string, string[]>;
-
-export async function readTables(client: pg.Client): Promise<Tables> {
-  const { rows } = await client.query<{ name: string; columns: string[] }>(
-    `SELECT relname AS name, array_agg(attname::text) AS columns FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-     WHERE relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped AND relnamespace <> 'pg_catalog'::regnamespace AND pg_table_is_visible(c.oid) GROUP BY 1`,
-  );
-  return new Map(rows.map(({ name, columns }) => [name, columns]));
 }
 
 /** Only reads. */
@@ -65,10 +55,10 @@ async function hasCopy(client: pg.Client, step: Step): Promise<boolean> {
     step.kind === 'table'
       ? step.action === 'add' && `${step.restoreFrom}.${quoted(step.table)}`
       : step.to && asideOf(step.restoreFrom, step, step.to);
-  return Boolean(copy && (await client.query('SELECT to_regclass($1) AS found', [copy])).rows[0].found);
+  return copy ? tableExists(client, copy) : false;
 }
 
-function outcomeOf(database: Database, step: Step): Promise<Outcome> | Outcome {
+async function outcomeOf(database: Database, step: Step): Promise<Outcome> {
   if (step.kind === 'media') return mediaOutcome(database, step);
   if (step.kind === 'table') return tableOutcome(database, step);
   const columns = database.tables.get(step.table);
@@ -79,7 +69,7 @@ function outcomeOf(database: Database, step: Step): Promise<Outcome> | Outcome {
     target && (step.backfill !== undefined || (step.from && step.from.target?.table !== target));
   if (looksUp && !database.tables.has(target) && !database.added.has(target))
     return { lost: 0, obstacle: `The table ${target} has not been made yet. Run "armature up" first.` };
-  return columnOutcome(database, step, columns);
+  return columnOutcome(step, await tally(database, step, columns));
 }
 
 async function mediaOutcome({ client, tables }: Database, step: MediaStep): Promise<Outcome> {
@@ -107,7 +97,10 @@ async function tableOutcome(database: Database, step: TableStep): Promise<Outcom
       lost: 0,
       obstacle: `The table ${step.table} was made again, and has ${counted(rows, noun)}. Empty or rename it first.`,
     };
-  for (const { column, condition } of danglingLinks(step)) {
+  // No foreign key would accept a link to a row that was deleted while the table was set aside.
+  for (const column of step.columns) {
+    if (!column.target) continue;
+    const condition = `${quoted(column.name)} NOT IN (SELECT id FROM ${quoted(column.target.table)})`;
     const dangling = await count(client, `${copy} WHERE ${condition}`, standIns(database, [column]));
     if (dangling > 0)
       return {
@@ -118,7 +111,20 @@ async function tableOutcome(database: Database, step: TableStep): Promise<Outcom
   return { step, lost: 0, effect: `${counted(await count(client, copy), noun)} restored` };
 }
 
-async function columnOutcome(database: Database, step: ColumnStep, columns: string[]): Promise<Outcome> {
+/** How many rows meet each fate, with examples. */
+interface Tally {
+  lost: number;
+  restored: number;
+  kept: number;
+  filled: number;
+  empty: number;
+  unconverted: string[];
+  repeated: string[];
+  /** Whether the column can hold the backfill. */
+  fits: boolean;
+}
+
+async function tally(database: Database, step: ColumnStep, columns: string[]): Promise<Tally> {
   const { to, backfill } = step;
   const from = sourceOf(step);
   const table = quoted(step.table);
@@ -147,11 +153,12 @@ async function columnOutcome(database: Database, step: ColumnStep, columns: stri
        ${to && backfill !== undefined ? `(${valueFor(to, literal(backfill))}) IS NOT NULL` : 'true'} AS fits
      FROM converted`,
   );
-  const { lost, restored, kept, filled, empty, unconverted, repeated, fits } = found as Record<
-    'lost' | 'restored' | 'kept' | 'filled' | 'empty',
-    number
-  > &
-    Record<'unconverted' | 'repeated', string[]> & { fits: boolean };
+  return found;
+}
+
+function columnOutcome(step: ColumnStep, found: Tally): Outcome {
+  const { to, backfill } = step;
+  const { lost, restored, kept, filled, empty, unconverted, repeated, fits } = found;
   if (!to) return { step, lost, effect: lost > 0 ? `${counted(lost, 'value')} removed` : 'no value is lost' };
 
   const effects = [
@@ -164,13 +171,11 @@ async function columnOutcome(database: Database, step: ColumnStep, columns: stri
   const remedy =
     step.restoreFrom === undefined && step.given === undefined
       ? 'Give a `backfill` value for them, or leave it optional.'
-      : '';
+      : 'Add the field again by a blueprint with a `backfill`, or delete those rows.';
   const obstacles = [
     !fits &&
       `The backfill ${listed([backfill ?? ''])} is not ${to.target ? `the user key of a row of ${to.target.table}` : 'a value that this field can hold'}.`,
-    to.required &&
-      empty > 0 &&
-      `It is required, but ${counted(empty, 'row')} would have no value. ${remedy || 'Add the field again by a blueprint with a `backfill`, or delete those rows.'}`,
+    to.required && empty > 0 && `It is required, but ${counted(empty, 'row')} would have no value. ${remedy}`,
     repeated.length > 0 &&
       `It is unique, but rows would share ${listed(repeated)}. Make their values differ first.`,
   ];
