@@ -8,6 +8,7 @@ import { replaceFile } from '../../config/replace-file.js';
 import { childEnvironment } from '../../config/secrets.js';
 import { InputError } from '../../runtime/errors.js';
 import type { Project } from '../project.js';
+import { statePath } from './state.js';
 
 export type Env = Record<string, string>;
 
@@ -42,7 +43,9 @@ export function updateEnv(project: Project, values: Env): void {
 /** The environment of the project's own programs. Its file wins, so that they and we use the same database. */
 export function appEnvironment(project: Project): NodeJS.ProcessEnv {
   const env = readEnv(project);
-  return { ...childEnvironment(), NO_COLOR: '1', ...env, PORT: String(apiPort(env)) };
+  // The seeder and the API each compile 5,000 files as they start. Node 22 and later can keep the result.
+  const NODE_COMPILE_CACHE = statePath(project, 'compiled');
+  return { NODE_COMPILE_CACHE, ...childEnvironment(), NO_COLOR: '1', ...env, PORT: String(apiPort(env)) };
 }
 
 export function apiPort(env: Env): number {
