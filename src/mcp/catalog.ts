@@ -1,11 +1,14 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../runtime/errors.js';
-import { bounded, boundedLine } from './limits.js';
+import { counted, oneLine } from '../runtime/text.js';
+import { bounded } from './limits.js';
 import { exposedName } from './names.js';
 import { type ArgumentSchema, readSchema } from './schema.js';
 
 const MOST_TOOLS = 5000;
+/** Of all a server's descriptions and schemas together. */
+const MOST_CHARACTERS = 32_000_000;
 const LONGEST_DESCRIPTION = 2000;
 const TOOLS_BETWEEN_PAUSES = 25;
 
@@ -45,6 +48,7 @@ export async function readCatalog(
   const warnings = new Set<string>();
   const tools = new Map<string, ServerTool>();
   let count = 0;
+  let characters = 0;
   for await (const entry of entries(page, warnings)) {
     // Checking hundreds of schemas at a stretch would hold up the keyboard.
     if (++count % TOOLS_BETWEEN_PAUSES === 0) await breathe();
@@ -54,10 +58,17 @@ export async function readCatalog(
       continue;
     }
     const name = exposedName(server, listed.name);
+    if (tools.has(name)) continue;
     try {
-      if (!tools.has(name)) tools.set(name, toTool(name, listed));
+      const tool = toTool(name, listed);
+      tools.set(name, tool);
+      characters += listed.description.length + JSON.stringify(tool.schema).length;
     } catch (error) {
-      warnings.add(`${listed.name} is left out: ${boundedLine(messageOf(error), 200)}.`);
+      warnings.add(`${listed.name} is left out: ${oneLine(messageOf(error), 200)}.`);
+    }
+    if (characters > MOST_CHARACTERS) {
+      warnings.add(`Only its first ${counted(MOST_CHARACTERS, 'character')} of tools are read.`);
+      break;
     }
   }
   return { tools: [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), warnings: [...warnings] };

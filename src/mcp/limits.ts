@@ -9,7 +9,3 @@ export function bounded(text: string, limit: number): string {
   const plain = plainText(text.slice(0, limit * 2)).trim();
   return plain.length <= limit ? plain : `${plain.slice(0, limit - 1).toWellFormed()}…`;
 }
-
-export function boundedLine(text: string, limit: number): string {
-  return bounded(text, limit).replace(/\s+/g, ' ');
-}

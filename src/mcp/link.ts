@@ -4,10 +4,11 @@ import { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@mo
 import manifest from '../../package.json' with { type: 'json' };
 import type { McpServerSettings } from '../config/schema.js';
 import { messageOf } from '../runtime/errors.js';
+import { oneLine } from '../runtime/text.js';
 import type { ToolContext, ToolOutput } from '../runtime/tool.js';
 import { type Catalog, pageSchema, readCatalog, type ServerTool } from './catalog.js';
 import { HttpTransport } from './http.js';
-import { bounded, boundedLine } from './limits.js';
+import { bounded } from './limits.js';
 import { outputOf } from './result.js';
 import { StdioTransport } from './stdio.js';
 
@@ -95,9 +96,7 @@ export class Link {
           resetTimeoutOnProgress: true,
           toolDefinition: { name: tool.ownName, inputSchema: { ...tool.schema, type: 'object' } },
           onprogress: ({ message, progress, total }) =>
-            onStatus(
-              boundedLine(message ?? (total ? `${progress} of ${total}` : `${progress}`), LONGEST_REASON),
-            ),
+            onStatus(oneLine(message ?? (total ? `${progress} of ${total}` : `${progress}`), LONGEST_REASON)),
         },
       );
       return outputOf(result);
@@ -173,7 +172,7 @@ export class Link {
     let cause = error;
     while (cause instanceof Error && cause.cause) cause = cause.cause;
     const code = cause !== error && (cause as NodeJS.ErrnoException).code;
-    return code ? `It cannot be reached (${code}).` : boundedLine(messageOf(error), LONGEST_REASON);
+    return code ? `It cannot be reached (${code}).` : oneLine(messageOf(error), LONGEST_REASON);
   }
 }
 

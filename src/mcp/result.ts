@@ -1,11 +1,14 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { DEEPEST_JSON, valueNestsTooDeep } from '../runtime/json-depth.js';
 import { counted, plainText } from '../runtime/text.js';
 import type { ToolOutput } from '../runtime/tool.js';
 
 export function outputOf({ content, structuredContent, isError }: CallToolResult): ToolOutput {
   const parts = content.map(textOf);
-  const structured = JSON.stringify(structuredContent);
-  if (structured && !isRepeated(structuredContent, content)) parts.push(structured);
+  if (valueNestsTooDeep(structuredContent))
+    parts.push(`[Data nested over ${DEEPEST_JSON} levels deep, not shown]`);
+  else if (structuredContent !== undefined && !isRepeated(structuredContent, content))
+    parts.push(JSON.stringify(structuredContent));
   return { text: plainText(parts.join('\n\n')), failed: isError === true };
 }
 

@@ -2,6 +2,7 @@ import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { attempt, get, isError } from 'lodash-es';
 import { isData } from '../config/variables.js';
+import { DEEPEST_JSON, valueNestsTooDeep } from '../runtime/json-depth.js';
 
 type Schema = Record<string, unknown>;
 
@@ -32,6 +33,7 @@ const older = { Compiler: Ajv, meta: new Ajv(OPTIONS) };
 export function readSchema(given: unknown): ArgumentSchema {
   if (!isData(given) || (given.type ?? 'object') !== 'object')
     throw new Error('it does not describe an object');
+  if (valueNestsTooDeep(given)) throw new Error(`it is nested over ${DEEPEST_JSON} levels deep`);
   const { $schema, $id, $async, ...rest } = given;
   const schema = { ...rest, type: 'object' };
   if (JSON.stringify(schema).length > LARGEST_SCHEMA)

@@ -14,6 +14,7 @@ import type { Change } from './prepare-change.js';
 import { FILE_LIMIT, pageOf, readPath } from './read.js';
 
 const MAX_EDITS = 200;
+const LONGEST_SEARCH = 1000;
 
 const edit = z.object({
   path: z.string(),
@@ -58,7 +59,8 @@ export const filesystemTool = defineTool<z.infer<typeof schema>, Job>({
       data,
     });
     if (action === 'read') return reading(`Read ${path}`, { action, path, line });
-    if (!find) throw new InputError('search needs "find".');
+    if (!find || find.length > LONGEST_SEARCH)
+      throw new InputError(`search needs "find", of up to ${LONGEST_SEARCH} characters.`);
     return reading(`Search ${path} for "${find}"`, { action, path, find });
   },
   async execute(job, context) {

@@ -5,6 +5,7 @@ import sniffEncoding from 'html-encoding-sniffer';
 import { Parser } from 'htmlparser2';
 import { parseHTML } from 'linkedom';
 import Turndown from 'turndown';
+import { counted } from '../../runtime/text.js';
 import type { Download } from './download.js';
 
 export interface Article {
@@ -14,6 +15,8 @@ export interface Article {
 
 /** Browsers stop nesting here too. */
 const DEEPEST = 512;
+/** Each takes kilobytes, and a thread that runs out of memory may take the whole process with it. */
+const MOST_NODES = 250_000;
 const LONGEST_TITLE = 200;
 const PERMALINK = /^[#¶§🔗]$/u;
 const BLOCKS = 'ul, ol, h1, h2, h3, h4, h5, h6, hr, blockquote';
@@ -35,12 +38,19 @@ export function extract({ url, isHtml, charset, bytes }: Download): Article {
   };
 }
 
-/** Whether it spells out `html` and `body`, which this DOM does not supply. Refuses deep nesting on the way. */
+/** Whether it spells out `html` and `body`, which this DOM does not supply. Refuses too much on the way. */
 function isWholeDocument(html: string): boolean {
   let depth = 0;
   let hasBody = false;
+  let nodes = 0;
+  const count = (): void => {
+    if (++nodes > MOST_NODES) throw new Error(`it has over ${counted(MOST_NODES, 'element')} and attributes`);
+  };
   new Parser({
+    onattribute: count,
+    oncomment: count,
     onopentagname(name): void {
+      count();
       if (++depth > DEEPEST) throw new Error(`its elements are nested more than ${DEEPEST} deep`);
       hasBody ||= name === 'body' && depth === 2;
     },

@@ -25,6 +25,10 @@ const calls = {
   hang() {},
   crash: () => process.exit(7),
   big: ({ size }) => ({ content: [{ type: 'text', text: 'x'.repeat(size) }] }),
+  flood() {
+    const more = () => process.stdout.write('x'.repeat(1e6), (error) => error || more());
+    more();
+  },
   change() {
     send({ method: 'notifications/tools/list_changed' });
     return { content: [] };

@@ -134,7 +134,7 @@ describe('limits', () => {
     ['a resolver that never answers', plain, { 'site.test': () => new Promise(() => {}) }],
     [
       'a parse that is slow',
-      (_, response) => send(response, `${'<div>'.repeat(400)}${'<p>a, b</p>'.repeat(300_000)}`),
+      (_, response) => send(response, `${'<div>'.repeat(400)}${'<p>a, b</p>'.repeat(200_000)}`),
       {},
     ],
   ])('gives up on %s', async (_, handle, names) => {
