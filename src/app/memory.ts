@@ -10,6 +10,7 @@ import type { Saved } from '../memory/store.js';
 import { InputError, messageOf } from '../runtime/errors.js';
 import type { JournalEvent } from '../runtime/events.js';
 import type { LongTermMemory, RecallSubject } from '../runtime/memory.js';
+import { secretsIn } from '../runtime/secrets.js';
 import type { Runtime } from '../runtime/turn.js';
 
 const EXTRACTOR = 'extractor';
@@ -24,7 +25,7 @@ export class Memory implements LongTermMemory {
 
   constructor(
     private readonly context: () => MemoryContext,
-    private readonly runtime: () => Pick<Runtime, 'modelFor' | 'auxiliary' | 'redact'>,
+    private readonly runtime: () => Runtime,
     /** Called when a memory is erased, for whatever else may hold its text. */
     private readonly onErased: () => Promise<void>,
   ) {}
@@ -48,11 +49,9 @@ export class Memory implements LongTermMemory {
   }
 
   async add(entries: readonly NewEntry[], folder: string): Promise<Saved[]> {
-    const { redact } = this.runtime();
+    const { mask } = secretsIn(this.runtime(), folder);
     const collection = await this.open();
-    const saved = collection.store.add(
-      entries.map((entry) => ({ ...entry, text: redact(entry.text, folder) })),
-    );
+    const saved = collection.store.add(entries.map((entry) => ({ ...entry, text: mask(entry.text) })));
     if (this.staysWarm) void collection.index();
     return saved;
   }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { InputError, messageOf } from './errors.js';
 import type { CallStatus, JournalEvent, Refusal } from './events.js';
-import { fitOutput } from './long-output.js';
+import { fitOutput, RESULT_LIMIT } from './long-output.js';
 import type { ToolCall } from './model.js';
 import { mapText, secretsIn } from './secrets.js';
 import type { CallState } from './state.js';
@@ -66,7 +66,12 @@ export function failCall(turn: TurnContext, open: CallState, error: unknown): Pr
 }
 
 function digestOf({ name, args }: ToolCall, result: string): string {
-  return hash('sha1', `${name}\0${canonicalJson(args)}\0${result}`, 'base64url').slice(0, 12);
+  // Of a long result the model sees only the ends and the length, and hashing it all would copy it twice.
+  const seen =
+    result.length > RESULT_LIMIT
+      ? `${result.slice(0, RESULT_LIMIT)}${result.length}${result.slice(-RESULT_LIMIT)}`
+      : result;
+  return hash('sha1', `${name}\0${canonicalJson(args)}\0${seen}`, 'base64url').slice(0, 12);
 }
 
 /** Models vary the order of keys between calls that are otherwise the same. */

@@ -21,6 +21,8 @@ export function serveCommand(options: CommonOptions & ServeOptions): Promise<Exi
     const tell = teller(app, options);
     tellOfIgnoredVariables(app, tell);
     const server = await startServer(app, { host: options.host || host, port: options.port ?? port, tell });
+    app.memory.listen({ onNotice: tell });
+    app.memory.keepWarm(app.folder);
     const { url } = server;
     const token = server.token.madeUp ? server.token.value : undefined;
     const lines = [

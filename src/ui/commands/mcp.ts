@@ -1,7 +1,6 @@
-import { boundedLine } from '../../mcp/limits.js';
 import type { McpServer } from '../../mcp/server.js';
 import { InputError } from '../../runtime/errors.js';
-import { counted } from '../../runtime/text.js';
+import { counted, oneLine } from '../../runtime/text.js';
 import type { Command, CommandContext } from './command.js';
 
 const NAMES_SHOWN = 30;
@@ -58,7 +57,7 @@ function describe({ name, settings, state, tools }: McpServer, inFull: boolean):
   const warnings = catalog.warnings.slice(0, inFull ? undefined : WARNINGS_SHOWN);
   const more = tools.length > NAMES_SHOWN ? [`… (/mcp ${literal(name)} lists all)`] : [];
   const listed = inFull
-    ? tools.map((tool) => `- \`${tool.name}\` ${literal(boundedLine(tool.description, SUMMARY_LENGTH))}`)
+    ? tools.map((tool) => `- \`${tool.name}\` ${literal(oneLine(tool.description, SUMMARY_LENGTH))}`)
     : [[...tools.slice(0, NAMES_SHOWN).map(({ ownName }) => literal(ownName)), ...more].join(', ')];
   return [
     `${heading} · connected · ${literal(revision)} · ${counted(tools.length, 'tool')}`,
