@@ -8,6 +8,7 @@ import { median } from './support/statistics.js';
 
 const CHECKPOINTS = 2000;
 const SESSIONS = 10_000;
+const MINUTE_MS = 60_000;
 /** What SolidState publishes for a checkpoint on Redis. */
 const PUBLISHED_MS = 1.2;
 
@@ -68,7 +69,7 @@ async function listing(name, store) {
     const id = `s${count}`;
     const summary = { id, title: `Session ${count}`, folder: '/app', isConversation: true, status: 'done' };
     const event = { type: 'warning', text: '', sessionId: id, seq: 1, at: count };
-    await store.append(id, [event], { ...summary, updatedAt: count });
+    await store.append(id, [event], { ...summary, updatedAt: count * MINUTE_MS });
     if (count === 100) amongFew = await newest();
   }
   const amongMany = await newest();

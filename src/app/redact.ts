@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDotenv } from '../config/dotenv.js';
 import { holdsSecrets, passwordsIn, withholdVariables } from '../config/secrets.js';
@@ -7,6 +7,8 @@ import type { Secrets } from '../runtime/secrets.js';
 import { masksOf } from '../solidx/secrets.js';
 
 const ENV_FOLDERS = ['.', 'solid-api', 'solid-ui'];
+/** Armature takes no settings from a larger file, and masks the secrets in this much of one. */
+const MOST_BYTES = 1024 * 1024;
 
 /** Armature's own secrets, and those in the `.env` files of a folder as they are now. */
 export function createSecrets(
@@ -48,9 +50,17 @@ function envFilesIn(folder: string): string[] {
 }
 
 function masksInFile(file: string): Mask[] {
-  return orNone(() =>
-    statSync(file).isFile() ? masksOf(parseDotenv(new TextDecoder().decode(readFileSync(file)))) : [],
-  );
+  return orNone(() => (statSync(file).isFile() ? masksOf(parseDotenv(startOf(file))) : []));
+}
+
+function startOf(file: string): string {
+  const bytes = Buffer.allocUnsafe(MOST_BYTES);
+  const handle = openSync(file, 'r');
+  try {
+    return new TextDecoder().decode(bytes.subarray(0, readSync(handle, bytes)));
+  } finally {
+    closeSync(handle);
+  }
 }
 
 function stampOf(paths: string[]): string {
