@@ -1,12 +1,13 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Context } from 'hono';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { ServerSettings } from '../config/sections/server.js';
 import { describeFailure, type ServerDatabase } from './database.js';
-import type { Login } from './http/login.js';
+import { cannotCheck, holderIn, type Login } from './http/login.js';
 import { Refusal } from './http/refusal.js';
 import { ApiKeys, KEY_PREFIX } from './keys/keys.js';
+import { ownerOf, TOKEN_OWNER } from './owners.js';
 
 export interface Caller {
   /** Marks their sessions. */
@@ -15,7 +16,7 @@ export interface Caller {
   name: string;
 }
 
-const TOKEN_HOLDER: Caller = { owner: 'token', name: "the server's token" };
+const TOKEN_HOLDER: Caller = { owner: TOKEN_OWNER, name: "the server's token" };
 const PERMISSION = 'agent:invoke';
 const CACHE_SECONDS = 15;
 const APP_TIMEOUT_MS = 10_000;
@@ -31,10 +32,6 @@ const ENTITLED_USER = `
   WHERE u.id = $1 AND u.active AND u.deleted_at IS NULL AND r.name = ANY($2) AND p.name = $3`;
 
 const meSchema = z.object({ data: z.object({ user: z.object({ id: z.int() }) }) });
-
-export function userIdOf(owner: string | undefined): number | null {
-  return owner?.startsWith('user:') ? Number(owner.slice('user:'.length)) : null;
-}
 
 /** Lets in the server's token, and the API keys and access tokens of SolidX users who may run the agent. */
 export class Callers {
@@ -58,8 +55,8 @@ export class Callers {
   }
 
   private async userWith(secret: string): Promise<Caller | undefined> {
-    const hash = createHash('sha256').update(secret).digest('base64');
-    const known = this.known.get(hash);
+    const digest = hash('sha256', secret);
+    const known = this.known.get(digest);
     if (known) return known;
     const id = await (secret.startsWith(KEY_PREFIX) ? this.holderOfKey(secret) : this.holderOfToken(secret));
     if (id === undefined) return undefined;
@@ -67,22 +64,19 @@ export class Callers {
     const [user] = await this.database
       .query<{ username: string }>(ENTITLED_USER, [id, roles, PERMISSION])
       .catch((error) =>
-        this.unavailable(`Users cannot be read from the database (${describeFailure(error)}).`),
+        cannotCheck(`Users cannot be read from the database (${describeFailure(error)}).`, this.tell),
       );
     if (!user) {
       const needed = `an active user with ${PERMISSION} and a role in server.roles (${roles.join(', ')})`;
       throw new Refusal(403, `The agent has a shell, so it needs ${needed}.`);
     }
-    const caller = { owner: `user:${id}`, name: user.username };
-    this.known.set(hash, caller);
+    const caller = { owner: ownerOf(id), name: user.username };
+    this.known.set(digest, caller);
     return caller;
   }
 
   private async holderOfKey(key: string): Promise<number | undefined> {
-    const check = await this.keys.check(key);
-    if (check.status === 'forbidden') throw new Refusal(403, check.reason);
-    if (check.status === 'unavailable') this.unavailable(check.reason);
-    return check.status === 'accepted' ? check.holder.userId : undefined;
+    return holderIn(await this.keys.check(key), this.tell)?.userId;
   }
 
   private async holderOfToken(token: string): Promise<number | undefined> {
@@ -99,13 +93,7 @@ export class Callers {
       return meSchema.parse(JSON.parse(body)).data.user.id;
     };
     return ask().catch((error) =>
-      this.unavailable(`The SolidX API at BASE_URL did not check a token (${describeFailure(error)}).`),
+      cannotCheck(`The SolidX API at BASE_URL did not check a token (${describeFailure(error)}).`, this.tell),
     );
-  }
-
-  /** The cause names addresses, which are not for strangers. */
-  private unavailable(cause: string): never {
-    this.tell(cause);
-    throw new Refusal(503, 'Logins cannot be checked just now.', { 'Retry-After': '5' });
   }
 }

@@ -94,6 +94,12 @@ export function describeFailure(error: unknown): string {
   return messageOf(error) || String(codeOf(error));
 }
 
+/** PostgreSQL refuses NUL and half a surrogate pair, and one such row would hold up all the others. */
+export function storable(text: string | undefined, most = Number.POSITIVE_INFINITY): string | undefined {
+  const cut = text && text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  return cut?.replaceAll('\0', '\ufffd').toWellFormed();
+}
+
 function hasPrivateData({ root }: Project): boolean {
   return existsSync(join(root, DATA_FOLDER, 'data'));
 }

@@ -8,7 +8,7 @@ const int = z.int();
 const number = z.number();
 const id = text.max(100);
 
-export const previewSchema = z.object({
+const previewSchema = z.object({
   title: text,
   risk: z.enum(['read', 'write', 'execute', 'external', 'destructive']),
   summary: z.array(text).optional(),
@@ -16,7 +16,7 @@ export const previewSchema = z.object({
   paths: z.array(text).optional(),
 });
 
-export const approvalSchema = z.object({
+const approvalSchema = z.object({
   approval_id: text,
   call_id: text,
   agent: text,

@@ -45,10 +45,10 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     app,
     callers: new Callers(login, database, settings.server, appAddress, tell),
     sessions,
-    history: new History(app, sessions),
+    history: new History(app.store, runner, sessions),
     async erase(id) {
       await (recorder?.erase(id) ?? app.store.delete(id));
-      await runner.forget?.(id);
+      await runner.forget(id);
     },
     mcp,
     onFault(error) {
@@ -57,7 +57,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     },
   };
 
-  await recorder?.start(runner);
+  await recorder?.start(runner.project);
   const sockets = socketServer();
   const closeRecords = async (): Promise<void> => {
     await recorder?.close();

@@ -44,8 +44,8 @@ test('a session that has made a project stays with its server, and those begun i
   await begin('other', '/srv/blog');
   const runner = new LocalRunner(appAt('/srv/app'));
   onTestFinished(() => runner.close(0));
-  expect(await idsIn(runner)).toEqual(['moved']);
-  expect(await runner.has(await store.summary('moved'))).toBe(true);
+  expect(await idsIn(runner.project)).toEqual(['moved']);
+  expect(await runner.project.has(await store.summary('moved'))).toBe(true);
 });
 
 test('with a queue too, a session that has made a project stays with its server', async () => {
@@ -76,8 +76,8 @@ test('a project that is given a name keeps its sessions, and shares each from it
 });
 
 test('a journal that was replaced under its id is told afresh', async () => {
-  const { store, appAt, begin } = sharedStore();
-  const history = new History(appAt('/srv/app'), undefined);
+  const { store, begin } = sharedStore();
+  const history = new History(store);
   await begin('reused', '/srv/app');
   const { startedAt } = await history.narrator('reused');
   await store.delete('reused');

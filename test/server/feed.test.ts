@@ -38,7 +38,7 @@ test('a reader gets each frame after its own last once, whatever is missed, repe
           congestion: () => stall?.promise,
           fail: expect.fail,
         };
-        const feed = new Feed('s', { read, isRunning: async () => true }, outlet, after);
+        const feed = new Feed(new Narrator('s'), { read, isRunning: async () => true }, outlet, after);
         void feed.catchUp();
         for (const next of [...moves, 'drain']) {
           if (next.startsWith('store') && stored < JOURNAL.length - 1) stored++;

@@ -2,9 +2,13 @@ import * as z from 'zod';
 import { DEEPEST_JSON, nestsTooDeep } from '../../runtime/json-depth.js';
 import { Refusal } from './refusal.js';
 
-export function parsedJson(text: string): unknown {
-  if (nestsTooDeep(text))
+export function refuseIfDeep(json: string): void {
+  if (nestsTooDeep(json))
     throw new Refusal(422, `That nests more than ${DEEPEST_JSON} levels deep. Flatten it.`);
+}
+
+export function parsedJson(text: string): unknown {
+  refuseIfDeep(text);
   try {
     return JSON.parse(text);
   } catch {

@@ -1,6 +1,7 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Context } from 'hono';
 import { InputError } from '../../runtime/errors.js';
+import { KEY_HEADER, type KeyCheck, type KeyHolder } from '../keys/keys.js';
 import { clientAddress } from './app.js';
 import { isLoopback } from './origin.js';
 import { PerMinute } from './rate.js';
@@ -37,7 +38,7 @@ export function serverToken(
 export function presentedSecret({ req }: Context): string | undefined {
   const encoded = SECRET_PROTOCOL.exec(req.header('sec-websocket-protocol') ?? '')?.[1];
   return (
-    req.header('solidx-api-key') ||
+    req.header(KEY_HEADER) ||
     /^Bearer +(.+)$/i.exec(req.header('authorization') ?? '')?.[1] ||
     (encoded && Buffer.from(encoded, 'base64url').toString())
   );
@@ -63,7 +64,7 @@ export class Login {
     secret = presentedSecret(c),
   ): Promise<Holder | 'token'> {
     if (!secret) {
-      throw unauthorized("Send the server's token as a Bearer token, or a SolidX API key as solidx-api-key.");
+      throw unauthorized(`Send the server's token as a Bearer token, or a SolidX API key as ${KEY_HEADER}.`);
     }
     const wrong = secret.length < UNGUESSABLE ? this.wrong.of(clientAddress(c)) : undefined;
     if (wrong && wrong.size >= WRONG_SECRETS_A_MINUTE)
@@ -77,10 +78,23 @@ export class Login {
   }
 }
 
+/** Nothing for a key that is no good, which then counts as a guess. */
+export function holderIn(check: KeyCheck, tell: (message: string) => void): KeyHolder | undefined {
+  if (check.status === 'forbidden') throw new Refusal(403, check.reason);
+  if (check.status === 'unavailable') cannotCheck(check.reason, tell);
+  return check.status === 'accepted' ? check.holder : undefined;
+}
+
+/** The cause names addresses, which are not for strangers. */
+export function cannotCheck(cause: string, tell: (message: string) => void): never {
+  tell(cause);
+  throw new Refusal(503, 'Logins cannot be checked just now.', { 'Retry-After': '5' });
+}
+
 function unauthorized(message: string): Refusal {
   return new Refusal(401, message, { 'WWW-Authenticate': 'Bearer' });
 }
 
 function digest(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
+  return hash('sha256', secret, 'buffer');
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash as hashOf } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { describeFailure, type ServerDatabase } from '../database.js';
 
@@ -62,7 +62,7 @@ export class ApiKeys {
 
   /** Never throws. With no key, it tells whether one is needed. */
   async check(key: string | undefined, { fresh = false } = {}): Promise<KeyCheck> {
-    const hash = key ? createHash('sha256').update(key.trim()).digest('hex') : undefined;
+    const hash = key ? hashOf('sha256', key.trim()) : undefined;
     const holder = hash && !fresh ? this.accepted.get(hash) : undefined;
     if (holder) return { status: 'accepted', holder };
     try {

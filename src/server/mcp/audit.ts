@@ -1,7 +1,7 @@
 import type { App } from '../../app/app.js';
 import { isSecretName } from '../../config/secrets.js';
 import { REDACTED } from '../../runtime/text.js';
-import { describeFailure, type ServerDatabase } from '../database.js';
+import { describeFailure, type ServerDatabase, storable } from '../database.js';
 import type { KeyHolder } from '../keys/keys.js';
 import { AuditTable, WAITS_AS } from './audit-table.js';
 
@@ -183,7 +183,7 @@ export class Audit {
       });
       return storable(this.masked(json), most);
     } catch {
-      return storable('[nested too deeply]', most);
+      return '[nested too deeply]';
     }
   }
 
@@ -195,10 +195,4 @@ export class Audit {
     if (message !== this.lastWarning) this.warn(message);
     this.lastWarning = message;
   }
-}
-
-/** PostgreSQL refuses NUL and half a surrogate pair, and one such row would hold up all the others. */
-function storable(text: string, most: number): string {
-  const cut = text.length > most ? `${text.slice(0, most - 1)}…` : text;
-  return cut.replaceAll('\0', '\uFFFD').toWellFormed();
 }

@@ -1,6 +1,7 @@
 import type { App } from '../../app/app.js';
 import type { ServerDatabase } from '../database.js';
 import { ApiKeys, type KeyHolder } from '../keys/keys.js';
+import { ownerOf, TOKEN_OWNER } from '../owners.js';
 
 export interface Caller {
   /** Absent for the server's token, and for the local user of a project with no keys. */
@@ -18,13 +19,13 @@ export function mcpKeys({ settings }: App, database: ServerDatabase): ApiKeys {
 
 /** Whoever started the program, or has the server's token. */
 export function operator(holder?: KeyHolder): Caller {
-  return { holder, owner: 'token', trusted: true };
+  return { holder, owner: TOKEN_OWNER, trusted: true };
 }
 
 /** Core gives `mcp:invoke` to every user, so trust takes a role that may run the agent. */
 export function remoteCaller(holder: KeyHolder, { settings }: App): Caller {
   const trusted = holder.roles.some((role) => settings.server.roles.includes(role));
-  return trusted ? { holder, owner: `user:${holder.userId}`, trusted } : { ...operator(holder), trusted };
+  return trusted ? { holder, owner: ownerOf(holder.userId), trusted } : { ...operator(holder), trusted };
 }
 
 /** The ids of a caller's sessions start with this, and nobody else's do. */

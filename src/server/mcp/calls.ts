@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { App } from '../../app/app.js';
 import { InputError } from '../../runtime/errors.js';
 import type { Approval } from '../../runtime/events.js';
@@ -39,8 +40,7 @@ export class Calls {
   private readonly idle = new LRUCache<string, Session>({ max: 100 });
   private readonly working = new Set<Session>();
   private readonly closing = new AbortController();
-  private lastChange: Promise<unknown> = Promise.resolve();
-  private changes = 0;
+  private readonly changes = pLimit(1);
 
   constructor(private readonly app: App) {}
 
@@ -80,14 +80,12 @@ export class Calls {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([...this.working].map((session) => session.cancel()));
-    await this.lastChange;
+    await this.changes(() => {});
   }
 
   private inTurn(request: Request, work: () => Promise<Settled>): Promise<Settled> {
-    if (this.changes++ > 0) request.onStatus('Waiting for an earlier change');
-    const settled = this.lastChange.then(work).finally(() => this.changes--);
-    this.lastChange = Promise.allSettled([settled]);
-    return settled;
+    if (this.changes.activeCount > 0) request.onStatus('Waiting for an earlier change');
+    return this.changes(work);
   }
 
   private async start(call: Call, request: Request): Promise<Settled> {

@@ -2,7 +2,8 @@ import type { Context } from 'hono';
 import type { App } from '../../app/app.js';
 import type { ServerDatabase } from '../database.js';
 import { clientAddress, limitBody } from '../http/app.js';
-import { type Login, presentedSecret } from '../http/login.js';
+import { refuseIfDeep } from '../http/input.js';
+import { cannotCheck, holderIn, type Login, presentedSecret } from '../http/login.js';
 import { Refusal } from '../http/refusal.js';
 import type { ApiKeys, KeyHolder } from '../keys/keys.js';
 import { Audit, denial, type Source } from './audit.js';
@@ -11,6 +12,7 @@ import { Exchange } from './exchange.js';
 import { McpService } from './service.js';
 import { SESSION_HEADER, StreamableHttp, watched } from './streamable.js';
 
+const MOST_IN_A_BATCH = 100;
 /** solidctl reads these when it tries a project's key. */
 const ERROR_CODES: Record<number, string> = { 401: 'invalid_api_key', 403: 'permission_denied' };
 
@@ -49,12 +51,17 @@ export class McpEndpoint {
     await limitBody(c, async () => {
       text = await c.req.text();
     });
-    const body = parsed(text);
+    refuseIfDeep(text);
+    const body = jsonIn(text);
+    const messages = [body].flat();
+    // Each message is a row of the audit log, and the rate limit counts only requests.
+    if (messages.length > MOST_IN_A_BATCH)
+      throw new Refusal(413, `A batch may have ${MOST_IN_A_BATCH} messages. Send fewer at a time.`);
     const exchange = new Exchange((entry) => this.audit.record({ ...source, holder: caller.holder }, entry));
     const headers = new Headers(c.req.raw.headers);
     const { url, method, signal } = c.req.raw;
     const request = new Request(url, { method, headers, signal, ...(method === 'POST' && { body: text }) });
-    for (const message of [body].flat()) exchange.received(message);
+    for (const message of messages) exchange.received(message);
     const response = await this.transport.handle(request, body, caller);
     source.sessionId ??= response.headers.get(SESSION_HEADER) ?? undefined;
     return watched(response, exchange);
@@ -72,15 +79,12 @@ export class McpEndpoint {
     try {
       const who = await login.identify(c, async (secret) => {
         const check = await this.keys.check(secret);
-        if (check.status === 'accepted') return check.holder;
-        cause = check;
-        if (check.status === 'forbidden') throw new Refusal(403, check.reason);
-        if (check.status === 'unavailable') throw unavailable(check.reason, tell);
-        return undefined;
+        if (check.status !== 'accepted') cause = check;
+        return holderIn(check, tell);
       });
       if (who !== 'token') return remoteCaller(who, app);
       const check = await this.keys.check(undefined);
-      if (check.status === 'unavailable') throw unavailable(check.reason, tell);
+      if (check.status === 'unavailable') cannotCheck(check.reason, tell);
       return operator();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -95,14 +99,8 @@ export class McpEndpoint {
   }
 }
 
-/** The cause names the database's address, which is not for strangers. */
-function unavailable(cause: string, tell: (message: string) => void): Refusal {
-  tell(cause);
-  return new Refusal(503, "The project's database cannot be reached just now.", { 'Retry-After': '5' });
-}
-
 /** The transport reports what is not JSON. */
-function parsed(text: string): unknown {
+function jsonIn(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

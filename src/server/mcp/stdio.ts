@@ -6,6 +6,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { App } from '../../app/app.js';
 import { InputError } from '../../runtime/errors.js';
+import { signalOnce } from '../../runtime/signal.js';
 import type { ServerDatabase } from '../database.js';
 import type { KeyCheck } from '../keys/keys.js';
 import { Audit, denial, type Source } from './audit.js';
@@ -74,7 +75,7 @@ export async function serveOverStdio({ app, database, tell, stopped }: StdioOpti
       },
     });
     const revoked = new Promise((resolve) => lost.signal.addEventListener('abort', resolve));
-    await Promise.race([finished(process.stdin).catch(() => {}), transport.closed, stopped, revoked]);
+    await Promise.race([finished(process.stdin).catch(() => {}), transport.closed.promise, stopped, revoked]);
     const end = Date.now() + LAST_ANSWERS_MS;
     do await sleep(POLL_MS);
     while (!exchange.isAnswered && Date.now() < end);
@@ -98,8 +99,7 @@ function claimStdout(): Writable {
 
 /** Shows every message to the exchange, and outlives the input so that the last answers get out. */
 class WatchedTransport extends StdioServerTransport {
-  private readonly closing = new AbortController();
-  readonly closed = new Promise((resolve) => this.closing.signal.addEventListener('abort', resolve));
+  readonly closed = signalOnce();
 
   constructor(
     private readonly exchange: Exchange,
@@ -124,7 +124,7 @@ class WatchedTransport extends StdioServerTransport {
   }
 
   override close(): Promise<void> {
-    this.closing.abort();
+    this.closed.resolve();
     return super.close();
   }
 }

@@ -8,7 +8,7 @@ const REPLY_SECONDS = 60;
 /** Each claim on a session has a higher `epoch` than the last, so a server that lost it can be ignored. */
 export type SessionNews = { epoch: number; events: SessionEvent[] } | { erased: true };
 /** With no reply, the job's command is in the journal, and the turn goes on. */
-export type JobNews = { jobId: string; reply?: Reply };
+type JobNews = { jobId: string; reply?: Reply };
 
 interface Channels {
   session: SessionNews;

@@ -3,7 +3,7 @@ import type { App } from '../../app/app.js';
 import type { Listener } from '../../runtime/journal.js';
 import { mapText } from '../../runtime/secrets.js';
 import type { TurnResult } from '../../runtime/session.js';
-import type { SessionSummary } from '../../runtime/store.js';
+import { signalOnce } from '../../runtime/signal.js';
 import { redisUrlOf } from '../../stores/index.js';
 import { millisecondsOf } from '../../stores/leases.js';
 import { type Connection, connect, DEFAULT_PREFIX } from '../../stores/redis.js';
@@ -23,8 +23,8 @@ const RELEASE_POLL_MS = 50;
 
 /** Runs turns on whichever server of the project takes them from a queue in Redis. */
 export class QueueRunner implements Runner {
+  readonly project: Project;
   private readonly board: Board;
-  private readonly project: Project;
   private readonly producer: Producer;
   private readonly consumer: Consumer;
   private readonly followers: Followers;
@@ -79,16 +79,14 @@ export class QueueRunner implements Runner {
   async run(session: SessionRef, command: Command): Promise<TurnResult> {
     // Jobs go to different servers, where a cancel could overtake the message that it is for.
     const earlier = this.unrecorded.get(session.id);
-    let onRecorded = (): void => {};
-    const recorded = new Promise<void>((resolve) => {
-      const late = setTimeout(() => onRecorded(), ORDERING_MS).unref();
-      onRecorded = () => {
-        clearTimeout(late);
-        if (this.unrecorded.get(session.id) === recorded) this.unrecorded.delete(session.id);
-        resolve();
-      };
-    });
-    if (command.type !== 'continue') this.unrecorded.set(session.id, recorded);
+    const recorded = signalOnce();
+    const onRecorded = (): void => {
+      clearTimeout(late);
+      if (this.unrecorded.get(session.id) === recorded.promise) this.unrecorded.delete(session.id);
+      recorded.resolve();
+    };
+    const late = setTimeout(onRecorded, ORDERING_MS).unref();
+    if (command.type !== 'continue') this.unrecorded.set(session.id, recorded.promise);
     try {
       await earlier;
       const order = await this.orderOf(session.id, command);
@@ -106,14 +104,6 @@ export class QueueRunner implements Runner {
 
   async isRunning(sessionId: string): Promise<boolean> {
     return this.unrecorded.has(sessionId) || this.producer.hasJobs(sessionId);
-  }
-
-  has(summary: SessionSummary): Promise<boolean> {
-    return this.project.has(summary);
-  }
-
-  list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
-    return this.project.list(owner, limit);
   }
 
   forget(sessionId: string): Promise<void> {

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { App } from '../../app/app.js';
-import { LOCAL_BLOB } from '../../runtime/store.js';
+import { DamagedSessionError, LOCAL_BLOB, SessionBusyError, StoreError } from '../../runtime/store.js';
 import { describeFailure } from '../database.js';
 import { Refusal } from '../http/refusal.js';
+import type { Belonging } from '../sessions/belonging.js';
 import { Narrator } from '../sessions/narrator.js';
-import type { Runner } from '../sessions/runner.js';
 import { type EventRow, rowOf } from './rows.js';
 import type { AgentTables } from './tables.js';
 
@@ -20,7 +21,7 @@ export class Recorder {
   private readonly behind = new Set<string>();
   /** So that each event of a long session is read once. */
   private readonly narrators = new LRUCache<string, Narrator>({ max: 1000 });
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private copying: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private failures = 0;
@@ -33,9 +34,8 @@ export class Recorder {
   ) {}
 
   /** Takes up what an earlier server left uncopied. */
-  async start(sessions: Pick<Runner, 'list'>): Promise<void> {
-    const stored = await sessions.list(undefined, SESSIONS_AT_START);
-    for (const { id, owner } of stored) if (owner !== undefined) this.note(id);
+  async start(project: Belonging): Promise<void> {
+    for (const { id } of await project.list(undefined, SESSIONS_AT_START)) this.note(id);
   }
 
   note(sessionId: string): void {
@@ -82,12 +82,13 @@ export class Recorder {
       try {
         await this.inTurn(() => this.copy(id));
       } catch (error) {
+        if (error instanceof DamagedSessionError) {
+          this.tell(error.message);
+          continue;
+        }
         // It goes to the back, so a session that can never be copied holds up no other.
         this.behind.add(id);
-        if (this.failures++ > 0) return;
-        this.tell(
-          `Sessions are not reaching the database (${describeFailure(error)}). They will when it is back.`,
-        );
+        if (this.failures++ === 0) this.tell(troubleOf(error));
         return;
       }
     }
@@ -126,10 +127,10 @@ export class Recorder {
     await this.tables.erase(id);
     await store.delete(id);
   }
+}
 
-  private inTurn(job: () => Promise<void>): Promise<void> {
-    const done = this.work.then(job);
-    this.work = Promise.allSettled([done]);
-    return done;
-  }
+function troubleOf(error: unknown): string {
+  return error instanceof StoreError || error instanceof SessionBusyError
+    ? `The copy of sessions to the database waits for the session store. ${error.message}`
+    : `Sessions are not reaching the database (${describeFailure(error)}). They will when it is back.`;
 }

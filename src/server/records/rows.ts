@@ -1,3 +1,4 @@
+import { storable } from '../database.js';
 import type { EventFrame } from '../protocol.js';
 import { contentOf } from '../sessions/notice.js';
 
@@ -45,9 +46,4 @@ export function rowOf(frame: EventFrame, turn: number, journalSeq: number): Even
     output_tokens: spend?.output_tokens,
     model_used: spend?.model,
   };
-}
-
-/** PostgreSQL refuses text with a NUL in it. */
-export function storable(text: string | undefined): string | undefined {
-  return text?.replaceAll('\0', '\ufffd');
 }

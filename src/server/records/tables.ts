@@ -1,8 +1,8 @@
 import type { SessionSummary } from '../../runtime/store.js';
-import { userIdOf } from '../callers.js';
-import type { ServerDatabase } from '../database.js';
+import { type ServerDatabase, storable } from '../database.js';
+import { userIdOf } from '../owners.js';
 import type { Narrator } from '../sessions/narrator.js';
-import { EVENT_COLUMNS, type EventRow, storable } from './rows.js';
+import { EVENT_COLUMNS, type EventRow } from './rows.js';
 
 const COLUMNS = Object.keys(EVENT_COLUMNS) as (keyof EventRow)[];
 const COMMON = `id serial PRIMARY KEY, created_at timestamp NOT NULL DEFAULT now(),

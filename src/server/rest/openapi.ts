@@ -4,7 +4,7 @@ import { KEY_HEADER } from '../keys/keys.js';
 import { actionSchema, eventFrameSchema, liveFrameSchema, replyFrameSchema } from '../protocol.js';
 import type { Route } from './route.js';
 
-export const healthSchema = z.object({ status: z.literal('ok'), service: z.string(), version: z.string() });
+const healthSchema = z.object({ status: z.literal('ok'), service: z.string(), version: z.string() });
 
 export function openApiDocument(routes: Route[]): object {
   const paths: Record<string, Record<string, object>> = {

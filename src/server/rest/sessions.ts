@@ -49,7 +49,7 @@ export const sessionRoutes = [
     },
     async ({ caller, path: { session_id = '' }, query }, { sessions, history }) => {
       const { id } = await sessions.require(caller.owner, session_id);
-      const events = (await history.frames(id)).slice(query.after_seq).map(({ frame }) => frame);
+      const events = (await history.frames(id, query.after_seq)).map(({ frame }) => frame);
       return { ...(await history.info(id)), approvals: (await history.narrator(id)).approvals, events };
     },
   ),
@@ -68,9 +68,11 @@ export const sessionRoutes = [
       }),
     },
     async ({ caller, path: { session_id = '' }, query: { page, page_size } }, { sessions, history }) => {
-      const frames = await history.frames((await sessions.require(caller.owner, session_id)).id);
-      const end = Math.max(0, frames.length - (page - 1) * page_size);
-      const messages = frames.slice(Math.max(0, end - page_size), end).map(({ frame, turn }) => ({
+      const { id } = await sessions.require(caller.owner, session_id);
+      const { lastFrame: total } = await history.narrator(id);
+      const end = Math.max(0, total - (page - 1) * page_size);
+      const start = Math.max(0, end - page_size);
+      const messages = (await history.frames(id, start)).slice(0, end - start).map(({ frame, turn }) => ({
         id: String(frame.seq),
         event_type: frame.type,
         event_data: frame.data,
@@ -80,7 +82,7 @@ export const sessionRoutes = [
         timestamp: isoTime(frame.data.timestamp),
         role: frame.type === 'UserMessage' ? ('user' as const) : ('assistant' as const),
       }));
-      return { messages, total: frames.length, page, page_size, has_more: end > page_size };
+      return { messages, total, page, page_size, has_more: end > page_size };
     },
   ),
   route(

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
+import type { Journal } from '../../runtime/journal.js';
 import { DamagedSessionError, type SessionSummary } from '../../runtime/store.js';
 import type { ProjectMark } from './project-mark.js';
 
@@ -10,14 +11,16 @@ export class Belonging {
 
   constructor(
     protected readonly app: App,
-    private readonly mark?: ProjectMark,
+    protected readonly mark?: ProjectMark,
   ) {}
 
-  /** A session that made a project has moved into it. One that began there is another server's. */
-  async has({ id, folder }: SessionSummary): Promise<boolean> {
-    const served = this.app.folder;
-    const isHere = folder === served || (dirname(folder) === served && (await this.startOf(id)) === served);
-    return isHere && (await this.mark?.isOn(id)) !== false;
+  async has(summary: SessionSummary): Promise<boolean> {
+    return (await this.isInFolder(summary)) && (await this.mark?.isOn(summary.id)) !== false;
+  }
+
+  /** Call it with the session claimed, before any work. */
+  async adopt(journal: Journal): Promise<void> {
+    await this.mark?.putOn(journal);
   }
 
   /** Newest first, without those of the terminal, which have no owner. */
@@ -28,6 +31,12 @@ export class Belonging {
       const ours = listed.filter((_, index) => isOurs[index]);
       if (ours.length >= limit || listed.length < size) return ours.slice(0, limit);
     }
+  }
+
+  /** A session that made a project has moved into it. One that began there is another server's. */
+  protected async isInFolder({ id, folder }: SessionSummary): Promise<boolean> {
+    const served = this.app.folder;
+    return folder === served || (dirname(folder) === served && (await this.startOf(id)) === served);
   }
 
   private async startOf(id: string): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
 import { InputError } from '../../runtime/errors.js';
 import type { Answer } from '../../runtime/events.js';
@@ -6,7 +7,6 @@ import { INTERRUPTED } from '../../runtime/loop.js';
 import type { Json } from '../../runtime/model.js';
 import { rulesAllowing } from '../../runtime/policy.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
-import type { SessionSummary } from '../../runtime/store.js';
 import { Belonging } from './belonging.js';
 import { ProjectMark } from './project-mark.js';
 import type { Command, Runner, SessionRef } from './runner.js';
@@ -15,29 +15,34 @@ import type { Command, Runner, SessionRef } from './runner.js';
 export const SETTLING_MS = 10_000;
 /** How often to look for what another process, such as `armature approve`, has added. */
 const REFRESH_MS = 5000;
+const RESTING = { max: 20, ttl: 60_000 };
 
 interface Held {
   session: Session;
-  ready: Promise<void>;
+  ready?: Promise<void>;
   /** Commands and followers. */
   users: number;
   commands: Set<Promise<unknown>>;
   /** Clients have heard that the turn is over, but it has yet to let go of the session. */
   ending?: Promise<unknown> | undefined;
+  isErased?: boolean;
 }
 
 /** Runs turns in this process, and keeps a session in memory while it is run or followed. */
 export class LocalRunner implements Runner {
+  readonly project: Belonging;
   private readonly held = new Map<string, Held>();
   private readonly refreshing = setInterval(() => {
     void Promise.allSettled([...this.held.values()].map(({ session }) => session.refresh()));
   }, REFRESH_MS).unref();
-  private readonly mark: ProjectMark | undefined;
-  private readonly belonging: Belonging;
+  /** So that the next turn of a REST client, who follows nothing, does not read the whole journal again. */
+  private readonly resting = new LRUCache<string, Held>({ ...RESTING, ttlAutopurge: true });
 
   constructor(private readonly app: App) {
-    this.mark = app.settings.store.type === 'dynamodb' ? new ProjectMark(app) : undefined;
-    this.belonging = new Belonging(app, this.mark);
+    this.project = new Belonging(
+      app,
+      app.settings.store.type === 'dynamodb' ? new ProjectMark(app) : undefined,
+    );
   }
 
   async run(ref: SessionRef, command: Command): Promise<TurnResult> {
@@ -54,7 +59,7 @@ export class LocalRunner implements Runner {
 
   async follow(ref: SessionRef, listener: Listener): Promise<() => void> {
     const held = this.hold(ref);
-    await held.ready.catch(async (error) => {
+    await held.ready?.catch(async (error) => {
       await this.release(held);
       throw error;
     });
@@ -68,12 +73,10 @@ export class LocalRunner implements Runner {
     return held !== undefined && held.commands.size > 0 && !held.ending;
   }
 
-  has(summary: SessionSummary): Promise<boolean> {
-    return this.belonging.has(summary);
-  }
-
-  list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
-    return this.belonging.list(owner, limit);
+  async forget(sessionId: string): Promise<void> {
+    this.resting.delete(sessionId);
+    const held = this.held.get(sessionId);
+    if (held) held.isErased = true;
   }
 
   async close(graceMs: number): Promise<void> {
@@ -89,37 +92,37 @@ export class LocalRunner implements Runner {
     );
   }
 
-  private hold({ id, owner }: SessionRef): Held {
-    let held = this.held.get(id);
-    if (!held) {
-      const session = this.app.newSession(undefined, this.app.folder, {
-        id,
-        owner,
-        onClaim: async (journal) => this.mark?.putOn(journal),
-      });
-      const fresh: Held = {
-        session,
-        ready: session.refresh(),
-        users: 0,
-        commands: new Set(),
-      };
-      session.subscribe(({ type }) => {
-        const isOver = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
-        // While a session works, `resume` only returns that work.
-        fresh.ending = isOver
-          ? Promise.allSettled([session.resume()]).then(() => (fresh.ending = undefined))
-          : undefined;
-      });
-      this.held.set(id, fresh);
-      held = fresh;
-    }
-    held.users++;
+  private hold(ref: SessionRef): Held {
+    const held = this.held.get(ref.id) ?? this.resting.get(ref.id) ?? this.load(ref);
+    if (held.users++ === 0) held.ready = held.session.refresh();
+    this.resting.delete(ref.id);
+    this.held.set(ref.id, held);
+    return held;
+  }
+
+  private load({ id, owner }: SessionRef): Held {
+    const session = this.app.newSession(undefined, this.app.folder, {
+      id,
+      owner,
+      onClaim: (journal) => this.project.adopt(journal),
+    });
+    const held: Held = { session, users: 0, commands: new Set() };
+    session.subscribe(({ type }) => {
+      const isOver = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
+      // While a session works, `resume` only returns that work.
+      held.ending = isOver
+        ? Promise.allSettled([session.resume()]).then(() => (held.ending = undefined))
+        : undefined;
+    });
     return held;
   }
 
   private async release(held: Held): Promise<void> {
-    if (held.users === 1) await held.session.settle(SETTLING_MS);
-    if (--held.users === 0) this.held.delete(held.session.id);
+    const { session } = held;
+    if (held.users === 1) await session.settle(SETTLING_MS);
+    if (--held.users > 0) return;
+    this.held.delete(session.id);
+    if (session.state.counts.turns > 1 && !held.isErased) this.resting.set(session.id, held);
   }
 }
 

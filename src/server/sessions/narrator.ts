@@ -31,11 +31,11 @@ const EXIT_STATUS: Record<Outcome['status'], string> = {
 export class Narrator {
   /** The `seq` of the last event that was told. */
   lastEvent = 0;
+  lastFrame = 0;
   startedAt = 0;
   model = '';
   isInTurn = false;
   readonly totals = { turns: 0, steps: 0, cost: 0, inputTokens: 0, outputTokens: 0 };
-  private lastFrame = 0;
   /** The time of the last event. */
   at = 0;
   private told: EventFrame[] = [];
@@ -44,7 +44,11 @@ export class Narrator {
   private readonly calls = new Map<string, Call>();
   private readonly waiting = new Map<string, WireApproval>();
 
-  constructor(private readonly sessionId: string) {}
+  constructor(readonly sessionId: string) {}
+
+  copy(): Narrator {
+    return Object.assign(new Narrator(this.sessionId), structuredClone(this));
+  }
 
   /** The oldest first. */
   get approvals(): WireApproval[] {
@@ -79,7 +83,7 @@ export class Narrator {
         step.isStreaming = true;
         return frame('LlmStarted', { ...step.place, model: event.model });
       case 'text_delta':
-        return step.isStreaming ? frame('LlmToken', { ...step.place, delta: event.text }) : undefined;
+        return step.isStreaming ? tokenFrame(event, step.place) : undefined;
       case 'model_status':
         return frame('LlmStatus', { ...step.place, label: event.text });
       case 'retry_scheduled':
@@ -269,8 +273,18 @@ export class Narrator {
   }
 }
 
+// Object.assign is several times faster than a spread on objects of so many shapes.
 function stamped(data: object, at: number): { timestamp: number } {
-  return { ...data, timestamp: at / 1000 };
+  return Object.assign({}, data, { timestamp: at / 1000 });
+}
+
+/** Most frames are these, so each is built in one go. */
+function tokenFrame(
+  { sessionId, text, at }: EventOf<'text_delta'>,
+  { step, run_id, agent }: Step['place'],
+): FrameOf<'LlmToken'> {
+  const data = { step, run_id, agent, delta: text, timestamp: at / 1000 };
+  return { type: 'LlmToken', session_id: sessionId, data };
 }
 
 function ofCall({ place, id, name }: Call): Omit<DataOf<'ToolOutput'>, 'delta'> {

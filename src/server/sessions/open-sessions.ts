@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { App } from '../../app/app.js';
 import type { SessionEvent } from '../../runtime/events.js';
 import type { TurnResult } from '../../runtime/session.js';
-import { isSessionId, type SessionSummary } from '../../runtime/store.js';
+import { isSessionId } from '../../runtime/store.js';
 import { Refusal } from '../http/refusal.js';
 import type { EndReason } from '../protocol.js';
 import type { Command, Runner, SessionRef } from './runner.js';
@@ -42,7 +42,7 @@ export class OpenSessions {
     const open = this.open.get(id);
     if (open) return open.owner === owner ? { id, owner } : undefined;
     const stored = isSessionId(id) ? await this.app.store.summary(id) : undefined;
-    return stored?.owner === owner && (await this.runner.has(stored)) ? { id, owner } : undefined;
+    return stored?.owner === owner && (await this.runner.project.has(stored)) ? { id, owner } : undefined;
   }
 
   /** Another user's session is as unknown as one that does not exist. */
@@ -58,11 +58,6 @@ export class OpenSessions {
 
   idsOf(owner: string): string[] {
     return [...this.open.values()].filter((open) => open.owner === owner).map(({ id }) => id);
-  }
-
-  /** Newest first. */
-  stored(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
-    return this.runner.list(owner, limit);
   }
 
   isRunning(id: string): Promise<boolean> {

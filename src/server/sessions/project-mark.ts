@@ -42,7 +42,6 @@ export class ProjectMark {
     return name === this.name || name === this.place;
   }
 
-  /** Call it with the session claimed, before any work. */
   async putOn(journal: Journal): Promise<void> {
     if (journal.isEmpty || !this.names.has(journal.sessionId)) await journal.putBlob(PROJECT_BLOB, this.name);
   }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { WebSocket } from 'ws';
 import type { Caller } from '../callers.js';
 import { parsed, parsedJson } from '../http/input.js';
@@ -30,8 +31,6 @@ export class Connection {
   caller: Caller | undefined;
   private secret: string | undefined;
   private readonly following = new Map<string, Following>();
-  private actions: Promise<void> = Promise.resolve();
-  private queued = 0;
   private isTurnedAway = false;
 
   constructor(
@@ -45,13 +44,13 @@ export class Connection {
       () => this.logIn().catch((error) => this.isTurnedAway && this.report(error)),
       RECHECK_MS,
     );
+    const inTurn = pLimit(1);
     socket.on('message', (data) => {
       // Nothing more is read while actions wait, so they cannot pile up.
-      this.queued++;
       socket.pause();
-      this.actions = this.actions.then(async () => {
+      void inTurn(async () => {
         await this.receive(String(data), count);
-        if (--this.queued === 0) socket.resume();
+        if (inTurn.pendingCount === 0) socket.resume();
       });
     });
     socket.once('close', () => {
@@ -137,15 +136,16 @@ export class Connection {
     onOpen?: () => void,
   ): Promise<Following> {
     const { id } = session;
-    const { app, sessions } = this.services;
+    const { app, sessions, history } = this.services;
+    const narrator = await history.narratorUpTo(id, afterSeq);
     this.following.get(id)?.stop();
     const plain = this.socket.protocol === PROTOCOL ? undefined : new PlainClient();
-    const feed: Feed = new Feed(
-      id,
+    const feed = new Feed(
+      narrator,
       { read: (...args) => app.store.read(...args), isRunning: () => sessions.isRunning(id) },
       {
         send: (frame) => {
-          for (const fitted of plain?.fit(frame, feed.narrator) ?? [frame]) this.line.send(fitted);
+          for (const fitted of plain?.fit(frame, narrator) ?? [frame]) this.line.send(fitted);
         },
         congestion: () => this.line.congestion(),
         fail: (error) => {

@@ -1,7 +1,7 @@
 import type { SessionEvent, StoredEvent } from '../../runtime/events.js';
 import type { JournalStore } from '../../runtime/store.js';
 import type { EventFrame, LiveFrame } from '../protocol.js';
-import { Narrator } from '../sessions/narrator.js';
+import type { Narrator } from '../sessions/narrator.js';
 
 export interface Outlet {
   send(frame: EventFrame | LiveFrame): void;
@@ -20,22 +20,19 @@ export interface FeedSource {
  * behind: live frames are dropped, and the numbered ones are read from the journal when there is room again.
  */
 export class Feed {
-  readonly narrator: Narrator;
   private isBehind = true;
   private hasNews = false;
   private isStopped = false;
   /** The event at which the reader was last told of a pause. */
   private pausedAt = 0;
 
-  /** With no `afterSeq`, the reader wants only what happens from now on. */
+  /** The narrator has told no frame after `afterSeq`. With no `afterSeq`, the reader wants only what happens from now on. */
   constructor(
-    private readonly sessionId: string,
+    readonly narrator: Narrator,
     private readonly source: FeedSource,
     private readonly outlet: Outlet,
     private afterSeq = Number.POSITIVE_INFINITY,
-  ) {
-    this.narrator = new Narrator(sessionId);
-  }
+  ) {}
 
   hear(event: SessionEvent): void {
     if (this.isBehind) {
@@ -51,7 +48,8 @@ export class Feed {
 
   /** Call it once to begin, when `hear` already gets the session's events. */
   async catchUp(): Promise<void> {
-    const { sessionId, narrator, source, outlet } = this;
+    const { narrator, source, outlet } = this;
+    const { sessionId } = narrator;
     this.isBehind = true;
     narrator.missLive();
     let isPaused = false;
