@@ -23,7 +23,7 @@ export function Shell({ api }: { api: Api }): ReactNode {
     POLL_MS,
   );
   const inbox = useResource(
-    useCallback(() => api.inbox(), [api]),
+    useCallback(() => api.inbox({ brief: true }), [api]),
     POLL_MS,
   );
   const refresh = useCallback(() => {
@@ -64,7 +64,7 @@ export function Shell({ api }: { api: Api }): ReactNode {
           {route.page === 'session' && (
             <OpenSession api={api} id={id} tab={route.tab} info={shown} onProgress={refresh} />
           )}
-          {route.page === 'inbox' && <Inbox api={api} inbox={inbox} onAnswered={refresh} />}
+          {route.page === 'inbox' && <Inbox api={api} brief={inbox} onAnswered={refresh} />}
           {route.page === 'sessions' && <History api={api} onDeleted={refresh} />}
           {route.page === 'schema' && <SchemaView api={api} subject={route.subject} />}
           {route.page === 'unknown' && (

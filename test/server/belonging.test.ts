@@ -24,12 +24,12 @@ function sharedStore() {
     vi.mocked(hostname).mockReturnValue(host);
     return new Project(appAt('/srv/app', name), { roots: async () => [] });
   };
-  const begin = async (id, folder, project = undefined) => {
+  const begin = async (id, folder, project = undefined, text = 'Hi') => {
     const journal = new Journal(id, store, folder, 'user:1');
     await project?.adopt(journal);
     await journal.append(
       { type: 'session_started', version: JOURNAL_VERSION, folder, owner: 'user:1' },
-      { type: 'turn_started', runId: 't1', agent: 'planner', text: 'Hi' },
+      { type: 'turn_started', runId: 't1', agent: 'planner', text },
     );
     return journal;
   };
@@ -86,4 +86,12 @@ test('a journal that was replaced under its id is told afresh', async () => {
   const afresh = await history.narrator('reused');
   expect(afresh.startedAt).toBeGreaterThan(startedAt);
   expect(await history.narrator('reused')).toBe(afresh);
+});
+
+test('a search reaches past the latest sessions', async () => {
+  const { projectOn, begin } = sharedStore();
+  const project = projectOn('a');
+  await begin('oldest', '/srv/app', project, 'Add INVOICES');
+  for (const id of ['b', 'c', 'd', 'e', 'f']) await begin(id, '/srv/app', project);
+  expect(await project.list('user:1', 1, 'Invoice')).toMatchObject([{ id: 'oldest' }]);
 });

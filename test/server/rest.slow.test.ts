@@ -29,6 +29,8 @@ test('a task is run, listed, read and deleted, and each answer fits the OpenAPI 
   id = first.session_id;
   await checked('post', '/run', { task: 'Go on', session_id: id });
   expect(await checked('get', '/sessions')).toMatchObject([{ session_id: id, turn_count: 2, state: 'done' }]);
+  const found = async (search) => (await checked('get', '/sessions', undefined, `?search=${search}`)).length;
+  expect([await found('OUN'), await found('other')]).toEqual([1, 0]);
   expect(await checked('get', '/sessions/history')).toMatchObject([
     { preview: 'Count', created_at: expect.stringMatching(/^\d{4}-/) },
   ]);
@@ -63,6 +65,8 @@ test('a task that needs approval returns at once, and is answered from the inbox
       preview: { detail: { text: 'touch made' } },
     },
   ]);
+  const [brief] = (await api('GET', '/approvals?brief=true')).body;
+  expect([brief.approval_id, Object.keys(brief.preview)]).toEqual(['a1', ['title', 'risk']]);
   const answer = (id, body) => api('POST', `/sessions/${session_id}/approvals/${id}`, body);
   expect((await answer('a1', { decision: 'edit' })).status).toBe(400);
   expect((await answer('a1', { decision: 'edit', arguments: { command: 'touch edited' } })).status).toBe(202);

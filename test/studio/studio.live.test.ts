@@ -272,3 +272,32 @@ test('a long session shows its end first, and one that was closed for idling goe
   expect(await page.locator('.user').count()).toBe(66);
   expect((await page.getByText('Echo 31').boundingBox()).y).toBeLessThan(page.viewportSize().height);
 });
+
+test('a long list and a large diff come a page at a time, and all of each can be reached', async () => {
+  const project = fixtureProject({ builder: true });
+  const fields = [{ name: 'name', type: 'shortText' }];
+  const models = Array.from({ length: 20 }, (_, at) => ({ name: `thing${at}`, fields }));
+  const script = [planFor('solidx_agent'), callOf('solid_apply', { module: 'crm', models })];
+  const { url, api } = await served([...script, ...Array(55).fill('Done.')], { cwd: project.root });
+  for (let at = 0; at <= 55; at++) await api('POST', '/run', { task: `Task ${at}.` });
+  const { page, button, enter, open, sees, isAccessible } = await tabAt(url);
+  const countOf = (selector) => expect.poll(() => page.locator(selector).count(), PATIENCE);
+  await enter();
+
+  await open('Sessions');
+  await countOf('tbody tr').toBe(50);
+  await button('Show more').click();
+  await countOf('tbody tr').toBe(56);
+  await page.getByLabel('Search sessions').fill('task 0');
+  await countOf('tbody tr').toBe(1);
+
+  await open('Inbox');
+  await sees('122 files', '.total');
+  await countOf('.diff details').toBe(100);
+  await button('Show more (22 files left)').click();
+  await page.locator('summary', { hasText: 'crm-metadata.json' }).click();
+  await page.getByRole('button', { name: /lines left/ }).waitFor();
+  await countOf('.diff details').toBe(122);
+  await page.locator('summary', { hasText: 'crm-metadata.json' }).click();
+  await isAccessible();
+});

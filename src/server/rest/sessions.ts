@@ -4,7 +4,8 @@ import { contentOf } from '../sessions/notice.js';
 import { route } from './route.js';
 
 const size = z.coerce.number().int().min(1).max(1000).default(50);
-const listing = { method: 'get', query: z.object({ limit: size }) } as const;
+const search = z.string().max(200).optional().describe('Part of the preview, in any case.');
+const listing = { method: 'get', query: z.object({ limit: size, search }) } as const;
 
 const messageSchema = z.object({
   id: z.string(),
@@ -25,7 +26,7 @@ export const sessionRoutes = [
       summary: 'Your sessions, newest first',
       result: z.array(sessionSchema),
     },
-    ({ caller, query }, { history }) => history.list(caller.owner, query.limit),
+    ({ caller, query }, { history }) => history.list(caller.owner, query),
   ),
   route(
     {
@@ -35,7 +36,7 @@ export const sessionRoutes = [
       result: z.array(sessionSchema.extend({ created_at: z.string() })),
     },
     async ({ caller, query }, { history }) =>
-      (await history.list(caller.owner, query.limit))
+      (await history.list(caller.owner, query))
         .filter(({ turn_count }) => turn_count > 0)
         .map((info) => ({ ...info, created_at: isoTime(info.created_at) })),
   ),

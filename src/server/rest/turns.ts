@@ -4,6 +4,7 @@ import { notWaiting } from '../../runtime/session.js';
 import { Refusal } from '../http/refusal.js';
 import {
   answerSchema,
+  type InboxEntry,
   inboxEntrySchema,
   type RunResult,
   runRequestSchema,
@@ -33,9 +34,15 @@ export const turnRoutes = [
       method: 'get',
       path: '/api/agent/approvals',
       summary: 'The requests that wait in all your sessions, oldest first',
+      query: z.object({
+        brief: z.stringbool().optional().describe('Leaves out all of a call but its title and risk.'),
+      }),
       result: z.array(inboxEntrySchema),
     },
-    ({ caller }, { history }) => history.inbox(caller.owner),
+    async ({ caller, query }, { history }) => {
+      const entries = await history.inbox(caller.owner);
+      return query.brief ? entries.map(inBrief) : entries;
+    },
   ),
   route(
     {
@@ -75,6 +82,10 @@ export const turnRoutes = [
     ),
   ),
 ];
+
+function inBrief({ preview: { title, risk }, ...entry }: InboxEntry): InboxEntry {
+  return { ...entry, arguments: null, preview: { title, risk } };
+}
 
 async function runTurn(
   c: Context,

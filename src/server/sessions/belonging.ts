@@ -23,12 +23,16 @@ export class Belonging {
     await this.mark?.putOn(journal);
   }
 
-  /** Newest first, without those of the terminal, which have no owner. */
-  async list(owner: string | undefined, limit: number): Promise<SessionSummary[]> {
+  /** Newest first, without those of the terminal, which have no owner. `search` is part of a title. */
+  async list(owner: string | undefined, limit: number, search = ''): Promise<SessionSummary[]> {
+    const words = search.toLowerCase();
     for (let size = limit; ; size *= 4) {
       const listed = await this.app.listSessions({ owner, limit: size });
-      const isOurs = await Promise.all(listed.map((each) => each.owner !== undefined && this.has(each)));
-      const ours = listed.filter((_, index) => isOurs[index]);
+      const found = listed.filter(
+        (each) => each.owner !== undefined && each.title.toLowerCase().includes(words),
+      );
+      const isOurs = await Promise.all(found.map((each) => this.has(each)));
+      const ours = found.filter((_, index) => isOurs[index]);
       if (ours.length >= limit || listed.length < size) return ours.slice(0, limit);
     }
   }

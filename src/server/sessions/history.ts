@@ -53,9 +53,13 @@ export class History {
   }
 
   /** Newest first, with the open ones that have had no message yet. */
-  async list(owner: string, limit: number): Promise<SessionInfo[]> {
-    const stored = await this.runner.project.list(owner, limit);
-    const others = this.sessions.idsOf(owner).filter((id) => !stored.some((summary) => summary.id === id));
+  async list(
+    owner: string,
+    { limit, search }: { limit: number; search?: string | undefined },
+  ): Promise<SessionInfo[]> {
+    const stored = await this.runner.project.list(owner, limit, search);
+    const open = search ? [] : this.sessions.idsOf(owner);
+    const others = open.filter((id) => !stored.some((summary) => summary.id === id));
     const infos = await Promise.all([
       ...others.map((id) => this.info(id)),
       ...stored.map((summary) => this.describe(summary.id, summary)),

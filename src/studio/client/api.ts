@@ -19,8 +19,8 @@ export class Api {
     readonly signOut: (reason: string) => void,
   ) {}
 
-  sessions(limit: number): Promise<SessionInfo[]> {
-    return this.ask('GET', `sessions?limit=${limit}`);
+  sessions(limit: number, search = ''): Promise<SessionInfo[]> {
+    return this.ask('GET', `sessions?${new URLSearchParams({ limit: String(limit), search })}`);
   }
 
   session(id: string, afterSeq: number): Promise<SessionDetail> {
@@ -31,8 +31,8 @@ export class Api {
     return this.ask('DELETE', `sessions/${id}`);
   }
 
-  inbox(): Promise<InboxEntry[]> {
-    return this.ask('GET', 'approvals');
+  inbox({ brief = false } = {}): Promise<InboxEntry[]> {
+    return this.ask('GET', `approvals?brief=${brief}`);
   }
 
   schema(subject: string): Promise<ProjectSchema> {

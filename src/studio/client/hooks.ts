@@ -4,7 +4,7 @@ import { messageOf } from '../../runtime/errors.js';
 const HIDDEN_SLOWDOWN = 6;
 
 export interface Resource<Value> {
-  /** The last that was loaded. It stays while a later load fails. */
+  /** The last that was loaded. It stays while a later load is under way, or fails. */
   value?: Value | undefined;
   error?: string | undefined;
   reload(): void;
@@ -12,7 +12,7 @@ export interface Resource<Value> {
 
 /** Loads again when `load` changes, when the page is looked at again, and every `everyMs`. */
 export function useResource<Value>(load: () => Promise<Value>, everyMs?: number): Resource<Value> {
-  const [state, setState] = useState<Omit<Resource<Value>, 'reload'> & { of?: unknown }>({});
+  const [state, setState] = useState<Omit<Resource<Value>, 'reload'>>({});
   const [attempt, setAttempt] = useState(0);
   const reload = useCallback(() => setAttempt((count) => count + 1), []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt is a reason to load.
@@ -21,7 +21,7 @@ export function useResource<Value>(load: () => Promise<Value>, everyMs?: number)
     let timer: number | undefined;
     const settle = (news: typeof state): void => {
       if (!isCurrent) return;
-      setState((old) => ({ value: old.of === load ? old.value : undefined, ...news, of: load }));
+      setState((old) => ({ value: old.value, ...news }));
       if (everyMs) timer = window.setTimeout(reload, everyMs * (document.hidden ? HIDDEN_SLOWDOWN : 1));
     };
     load().then(
@@ -38,7 +38,7 @@ export function useResource<Value>(load: () => Promise<Value>, everyMs?: number)
       document.removeEventListener('visibilitychange', onSeen);
     };
   }, [load, everyMs, attempt, reload]);
-  return { ...(state.of === load && state), reload };
+  return { ...state, reload };
 }
 
 export interface Task {

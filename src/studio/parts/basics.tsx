@@ -1,6 +1,6 @@
 import { type MouseEvent, type ReactNode, useEffect, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { plainText } from '../../runtime/text.js';
+import { counted, plainText } from '../../runtime/text.js';
 import type { Resource } from '../client/hooks.js';
 
 export function PageHeader({ title, children }: { title: string; children?: ReactNode }): ReactNode {
@@ -117,6 +117,27 @@ export function CopyButton({ label, text }: { label: string; text: string }): Re
     >
       {isCopied ? 'Copied' : label}
     </button>
+  );
+}
+
+/** The start of a list that is too long to draw at once. */
+export function Earliest<Entry>(props: {
+  of: Entry[];
+  page: number;
+  noun: string;
+  children(entry: Entry, at: number): ReactNode;
+}): ReactNode {
+  const { of: entries, page, noun, children } = props;
+  const [shown, setShown] = useState(page);
+  return (
+    <>
+      {entries.slice(0, shown).map(children)}
+      {entries.length > shown && (
+        <button type="button" className="more" onClick={() => setShown(shown * 4)}>
+          Show more ({counted(entries.length - shown, noun)} left)
+        </button>
+      )}
+    </>
   );
 }
 

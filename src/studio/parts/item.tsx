@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { plainText, visibleText } from '../../runtime/text.js';
 import { formatDuration } from '../format.js';
 import type { Item, PlanItem, ToolItem } from '../session/transcript.js';
-import { Fold, Status } from './basics.js';
+import { Fold, Scroller, Status } from './basics.js';
 import { ChartFigure } from './chart.js';
 import { Markdown } from './markdown.js';
 import { PreviewBody } from './preview.js';
@@ -56,7 +56,11 @@ function ToolCall({ call }: { call: ToolItem }): ReactNode {
           <p className="muted">{plainText(answeredBy ? `${name} · answered by ${answeredBy}` : name)}</p>
           {preview && <PreviewBody preview={preview} />}
           {!preview?.detail && <pre>{visibleText(JSON.stringify(call.arguments, null, 2))}</pre>}
-          {output && <pre>{plainText(output).trimEnd()}</pre>}
+          {output && (
+            <Scroller label="Output" className="output">
+              <pre>{plainText(output).trimEnd()}</pre>
+            </Scroller>
+          )}
         </div>
       )}
     </Fold>

@@ -1,15 +1,18 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { createElement, Fragment, memo, type ReactNode } from 'react';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { createElement, Fragment, memo, type ReactNode, useRef } from 'react';
 import { plainText } from '../../runtime/text.js';
 import { CopyButton, Scroller } from './basics.js';
+import { blocksOf } from './blocks.js';
 
 const WEB_ADDRESS = /^(?:https?:\/\/|mailto:)/i;
 
 /** Elements are made from the parser's tokens, so nothing in the text is ever read as HTML. */
 export function Markdown({ text }: { text: string }): ReactNode {
   const source = plainText(text);
+  const tokens = useRef<Token[]>([]);
   try {
-    const blocks = Lexer.lex(source).map((token) => createElement(Block, { token }));
+    tokens.current = blocksOf(source, tokens.current);
+    const blocks = tokens.current.map((token) => createElement(Block, { token }));
     return createElement('div', { className: 'markdown' }, ...blocks);
   } catch {
     // Nesting too deep for the parser: the source is still worth reading.

@@ -1,18 +1,19 @@
 import { parsePatch, type StructuredPatch } from 'diff';
-import { createElement, type ReactNode, useMemo } from 'react';
+import { createElement, memo, type ReactNode } from 'react';
 import { counted, visibleText } from '../../runtime/text.js';
 import type { WireApproval } from '../../server/protocol.js';
-import { Fold } from './basics.js';
+import { formatCount } from '../format.js';
+import { Earliest, Fold } from './basics.js';
 
 /** Files start unfolded until this many lines are on show. */
 const LINES_UNFOLDED = 120;
+const FILES_A_PAGE = 100;
+const LINES_A_PAGE = 1000;
 const KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '\\': 'aside' };
 
-/** The effect in words, then the exact diff, command or code. Nothing in it is invisible or cut short. */
-export function PreviewBody({ preview }: { preview: WireApproval['preview'] }): ReactNode {
+/** The effect in words, then the exact diff, command or code. Nothing in it is invisible or left out. */
+export const PreviewBody = memo(({ preview }: { preview: WireApproval['preview'] }): ReactNode => {
   const { summary = [], detail } = preview;
-  const diff = detail?.kind === 'diff' ? detail.text : '';
-  const files = useMemo(() => (diff ? <Diff text={diff} /> : null), [diff]);
   return (
     <>
       {summary.length > 0 &&
@@ -21,39 +22,41 @@ export function PreviewBody({ preview }: { preview: WireApproval['preview'] }): 
           { className: 'summary' },
           ...summary.map((line) => createElement('p', null, visibleText(line))),
         )}
-      {files ?? (detail?.text && <pre className={detail.kind}>{visibleText(detail.text).trimEnd()}</pre>)}
+      {detail?.text &&
+        (detail.kind === 'diff' ? (
+          <Diff text={detail.text} />
+        ) : (
+          <pre className={detail.kind}>{visibleText(detail.text).trimEnd()}</pre>
+        ))}
     </>
   );
-}
+});
 
-function Diff({ text }: { text: string }): ReactNode {
-  const files = namedFiles(text);
-  if (files.length === 0) return <pre>{visibleText(text)}</pre>;
+const Diff = memo(({ text }: { text: string }): ReactNode => {
   let shown = 0;
-  const folds = files.map((file) => {
-    shown += linesOf(file).length;
-    return (
-      <Fold
-        key={`${shown} ${file.oldFileName} ${file.newFileName}`}
-        summary={heading(file)}
-        startsOpen={files.length === 1 || shown <= LINES_UNFOLDED}
-      >
-        {() => <div className="lines">{rows(file)}</div>}
-      </Fold>
-    );
+  const files = namedFiles(text).map((file) => {
+    const lines = file.hunks.flatMap((hunk) => hunk.lines);
+    shown += lines.length;
+    return { file, lines, isEarly: shown <= LINES_UNFOLDED };
   });
-  const total = files.length > 1 && (
-    <p className="total">
-      {counted(files.length, 'file')} {tally(files.flatMap(linesOf))}
-    </p>
-  );
+  if (files.length === 0) return <pre>{visibleText(text)}</pre>;
   return (
     <div className="diff">
-      {total}
-      {folds}
+      {files.length > 1 && (
+        <p className="total">
+          {counted(files.length, 'file')} {tally(files.flatMap(({ lines }) => lines))}
+        </p>
+      )}
+      <Earliest of={files} page={FILES_A_PAGE} noun="file">
+        {({ file, lines, isEarly }, at) => (
+          <Fold key={at} summary={heading(file, lines)} startsOpen={files.length === 1 || isEarly}>
+            {() => <Lines file={file} />}
+          </Fold>
+        )}
+      </Earliest>
     </div>
   );
-}
+});
 
 /** None, for a diff that cannot be read: it is then shown as it is. */
 function namedFiles(text: string): StructuredPatch[] {
@@ -65,44 +68,49 @@ function namedFiles(text: string): StructuredPatch[] {
   }
 }
 
-function linesOf({ hunks }: StructuredPatch): string[] {
-  return hunks.flatMap(({ lines }) => lines);
-}
-
 function pathOf(name = '/dev/null'): string {
   return name === '/dev/null' ? '' : visibleText(name.replace(/^[ab]\//, '')).replaceAll('\n', '\\n');
 }
 
-function heading(file: StructuredPatch): ReactNode {
+function heading(file: StructuredPatch, lines: string[]): ReactNode {
   const [before, after] = [pathOf(file.oldFileName), pathOf(file.newFileName)];
   return (
     <>
       <code className="grow">{[...new Set([before, after])].filter(Boolean).join(' → ')}</code>
       {!before && <span className="muted">new</span>}
       {!after && <span className="removed">deleted</span>}
-      {tally(linesOf(file))}
+      {tally(lines)}
     </>
   );
 }
 
 function tally(lines: string[]): ReactNode {
-  const [added, removed] = ['+', '-'].map((sign) => lines.filter((line) => line[0] === sign).length);
+  const [added = 0, removed = 0] = ['+', '-'].map((sign) => lines.filter((line) => line[0] === sign).length);
   return (
     <span className="tally">
-      {added !== 0 && <span className="added">+{added}</span>}
-      {removed !== 0 && <span className="removed"> −{removed}</span>}
+      {added !== 0 && <span className="added">+{formatCount(added)}</span>}
+      {removed !== 0 && <span className="removed"> −{formatCount(removed)}</span>}
     </span>
   );
 }
 
-function rows({ hunks }: StructuredPatch): ReactNode[] {
-  let key = 0;
-  return hunks.flatMap(({ lines, newStart }, index) => {
-    let number = newStart;
-    return [...(index > 0 ? ['\\ …'] : []), ...lines].map((line) => (
-      <div key={key++} className={KINDS[line.charAt(0)]} data-line={/^[-\\]/.test(line) ? '' : number++}>
-        {visibleText(line.replace(/^\\/, ' ').replace(/\r$/, ''))}
-      </div>
-    ));
+function Lines({ file }: { file: StructuredPatch }): ReactNode {
+  const rows = file.hunks.flatMap(({ lines, newStart }, index) => {
+    let next = newStart;
+    return [...(index > 0 ? ['\\ …'] : []), ...lines].map((line) => ({
+      line,
+      number: /^[-\\]/.test(line) ? '' : next++,
+    }));
   });
+  return (
+    <div className="lines">
+      <Earliest of={rows} page={LINES_A_PAGE} noun="line">
+        {({ line, number }, at) => (
+          <div key={at} className={KINDS[line.charAt(0)]} data-line={number}>
+            {visibleText(line.replace(/^\\/, ' ').replace(/\r$/, ''))}
+          </div>
+        )}
+      </Earliest>
+    </div>
+  );
 }

@@ -36,7 +36,7 @@ export function Chat({ session }: { session: LiveSession }): ReactNode {
   };
   // What has just been unfolded stays in view.
   const onClick = ({ target }: MouseEvent): void => {
-    if ((target as Element).closest('summary, .earlier')) place.current.isFollowing = false;
+    if ((target as Element).closest('summary, .earlier, .more')) place.current.isFollowing = false;
   };
   const follow = (): void => {
     place.current.isFollowing = true;

@@ -1,3 +1,4 @@
+import debounce from 'lodash-es/debounce.js';
 import { type ReactNode, useCallback, useState } from 'react';
 import { formatCost, formatTime } from '../../runtime/format.js';
 import { plainText } from '../../runtime/text.js';
@@ -10,14 +11,20 @@ import { sessionLink } from '../route.js';
 
 /** The most that the server lists. */
 const MOST_SESSIONS = 1000;
+const SESSIONS_A_PAGE = 50;
+const TYPING_MS = 200;
 const POLL_MS = 30_000;
 
 export function History({ api, onDeleted }: { api: Api; onDeleted(): void }): ReactNode {
+  const [asked, setAsked] = useState({ limit: SESSIONS_A_PAGE, search: '' });
+  const { limit, search } = asked;
   const sessions = useResource(
-    useCallback(() => api.sessions(MOST_SESSIONS), [api]),
+    useCallback(() => api.sessions(limit, search), [api, limit, search]),
     POLL_MS,
   );
-  const [search, setSearch] = useState('');
+  const [onSearch] = useState(() =>
+    debounce((text: string) => setAsked({ limit: SESSIONS_A_PAGE, search: text.trim() }), TYPING_MS),
+  );
   const task = useTask();
   const remove = ({ session_id, preview }: SessionInfo): void => {
     if (!confirm(`Delete “${plainText(preview)}” for good? What it changed in the project stays.`)) return;
@@ -28,8 +35,6 @@ export function History({ api, onDeleted }: { api: Api; onDeleted(): void }): Re
       focusHeading();
     });
   };
-  const matches = ({ preview, turn_count }: SessionInfo): boolean =>
-    turn_count > 0 && preview.toLowerCase().includes(search.trim().toLowerCase());
   return (
     <>
       <PageHeader title="Sessions">
@@ -37,8 +42,8 @@ export function History({ api, onDeleted }: { api: Api; onDeleted(): void }): Re
           type="search"
           aria-label="Search sessions"
           placeholder="Search"
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
+          maxLength={200}
+          onChange={({ target }) => onSearch(target.value)}
         />
       </PageHeader>
       <div className="pane">
@@ -46,8 +51,8 @@ export function History({ api, onDeleted }: { api: Api; onDeleted(): void }): Re
           <Problem text={task.error} />
           <Loaded from={sessions}>
             {(all) =>
-              all.some(matches) ? (
-                <SessionTable sessions={all.filter(matches)} onDelete={remove} />
+              all.some(hasMessage) ? (
+                <SessionTable sessions={all.filter(hasMessage)} onDelete={remove} />
               ) : (
                 <Empty title={search ? 'No session matches' : 'No sessions yet'}>
                   <a href="#/">Start a new one</a>.
@@ -55,10 +60,26 @@ export function History({ api, onDeleted }: { api: Api; onDeleted(): void }): Re
               )
             }
           </Loaded>
+          {sessions.value?.length === limit &&
+            (limit < MOST_SESSIONS ? (
+              <button
+                type="button"
+                className="more"
+                onClick={() => setAsked({ search, limit: Math.min(limit * 4, MOST_SESSIONS) })}
+              >
+                Show more
+              </button>
+            ) : (
+              <p className="muted more">Search to find older ones.</p>
+            ))}
         </div>
       </div>
     </>
   );
+}
+
+function hasMessage({ turn_count }: SessionInfo): boolean {
+  return turn_count > 0;
 }
 
 function SessionTable(props: { sessions: SessionInfo[]; onDelete(session: SessionInfo): void }): ReactNode {

@@ -1,20 +1,24 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { plainText, visibleText } from '../../runtime/text.js';
 import type { InboxEntry, WireAnswer } from '../../server/protocol.js';
 import type { Api } from '../client/api.js';
-import type { Resource } from '../client/hooks.js';
+import { type Resource, useResource } from '../client/hooks.js';
 import { Socket } from '../client/socket.js';
 import { Approval } from '../parts/approval.js';
-import { Empty, Loaded, PageHeader, Scroller } from '../parts/basics.js';
+import { Empty, Loaded, PageHeader, Problem, Scroller } from '../parts/basics.js';
 import { sessionLink } from '../route.js';
 
 interface InboxProps {
   api: Api;
-  inbox: Resource<InboxEntry[]>;
+  /** Which requests wait. */
+  brief: Resource<InboxEntry[]>;
   onAnswered(): void;
 }
 
-export function Inbox({ api, inbox, onAnswered }: InboxProps): ReactNode {
+export function Inbox({ api, brief, onAnswered }: InboxProps): ReactNode {
+  const waiting = brief.value?.map(keyOf).join();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a diff can be megabytes, so it is fetched only when the requests change.
+  const inbox = useResource(useCallback(() => api.inbox(), [api, waiting]));
   const [last, setLast] = useState<{ entry: InboxEntry; verb: string }>();
   const answer = async (entry: InboxEntry, given: WireAnswer): Promise<void> => {
     const socket = new Socket(api.secret);
@@ -39,6 +43,7 @@ export function Inbox({ api, inbox, onAnswered }: InboxProps): ReactNode {
               </p>
             )}
           </div>
+          {!inbox.error && <Problem text={brief.error} retry={brief.reload} />}
           <Loaded from={inbox}>
             {(entries) =>
               entries.length === 0 ? (
@@ -48,7 +53,7 @@ export function Inbox({ api, inbox, onAnswered }: InboxProps): ReactNode {
               ) : (
                 entries.map((entry, place) => (
                   <Approval
-                    key={`${entry.session_id} ${entry.approval_id}`}
+                    key={keyOf(entry)}
                     approval={entry}
                     place={place}
                     origin={<a href={sessionLink(entry.session_id)}>{plainText(entry.session_preview)}</a>}
@@ -62,4 +67,8 @@ export function Inbox({ api, inbox, onAnswered }: InboxProps): ReactNode {
       </Scroller>
     </>
   );
+}
+
+function keyOf({ session_id, approval_id, timestamp }: InboxEntry): string {
+  return `${session_id} ${approval_id} ${timestamp}`;
 }

@@ -10,8 +10,12 @@ import { schemaLink } from '../route.js';
 /** Past this the lines cannot be told apart, and routing them would hold up the page. */
 const MOST_DRAWN = { entities: 60, links: 120 };
 
-export function SchemaView({ api, subject }: { api: Api; subject: string }): ReactNode {
-  const schema = useResource(useCallback(() => api.schema(subject), [api, subject]));
+interface SchemaProps {
+  api: Api;
+  subject: string;
+}
+
+export function SchemaView({ api, subject }: SchemaProps): ReactNode {
   const narrow = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     location.assign(schemaLink(String(new FormData(event.currentTarget).get('subject')).trim()));
@@ -33,11 +37,16 @@ export function SchemaView({ api, subject }: { api: Api; subject: string }): Rea
       </PageHeader>
       <Scroller label="Schema" className="pane">
         <div className="column wide stack">
-          <Loaded from={schema}>{(value) => <Models schema={value} />}</Loaded>
+          <LoadedModels key={subject} api={api} subject={subject} />
         </div>
       </Scroller>
     </>
   );
+}
+
+function LoadedModels({ api, subject }: SchemaProps): ReactNode {
+  const schema = useResource(useCallback(() => api.schema(subject), [api, subject]));
+  return <Loaded from={schema}>{(value) => <Models schema={value} />}</Loaded>;
 }
 
 function Models({ schema: { title, entities, links, mermaid } }: { schema: ProjectSchema }): ReactNode {
