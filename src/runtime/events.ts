@@ -75,6 +75,8 @@ export type CallStatus = 'ok' | 'invalid' | 'failed' | 'rejected' | 'cancelled';
 export interface DirectCall extends ToolCall {
   /** Making the call was consent enough: only a rule or a loss of data still asks. */
   consented: boolean;
+  /** It comes from an MCP client, whose model has our tools but not our commands. */
+  viaMcp?: boolean;
 }
 
 export interface Spend {

@@ -6,6 +6,7 @@ import { type ProcessId, thisProcess } from './process-id.js';
 import { mustOutlastPowerCut, storeFailure } from './shared.js';
 import { eventsIn } from './sqlite-events.js';
 import { isDamage, openDatabase } from './sqlite-file.js';
+import { groupCommit } from './sqlite-group.js';
 
 // A session's row is made by its first append, and is listed once an append has brought a summary.
 const MIGRATIONS = [
@@ -71,6 +72,7 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
       db.exec('PRAGMA synchronous = NORMAL');
     }
   };
+  const group = groupCommit(db, (write) => explained(() => synced(write)));
 
   const journals = eventsIn(db);
   const saveSummary = db.prepare(
@@ -121,7 +123,9 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
         summary || events[0]?.seq === 1
           ? appendWith.immediate(id, events, summary)
           : journals.append(id, events);
-      explained(events.some(mustOutlastPowerCut) ? () => synced(write) : write);
+      if (!events.some(mustOutlastPowerCut)) explained(write);
+      else if (held.size > 1) await group.join(write);
+      else explained(() => synced(write));
     },
     read: async (id, afterSeq) => explained(() => journals.read(id, afterSeq)),
     summary: async (id) => explained(() => selectSummary.all(id).map(summaryOf)[0]),
@@ -146,7 +150,10 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
         // The log still holds the pages as they were.
         db.pragma('wal_checkpoint(TRUNCATE)');
       }),
-    close: async () => void db.close(),
+    async close() {
+      group.commit();
+      db.close();
+    },
   };
 }
 

@@ -101,8 +101,9 @@ export class Calls {
     const title = ['mcp', holder && `(${holder.username})`, call.name, call.args.module]
       .filter((word) => typeof word === 'string')
       .join(' ');
+    const direct = { name: call.name, args: asJson(call.args), consented, viaMcp: true };
     const settled = await this.follow(session, request, () =>
-      session.call(app.redact(title, app.folder), { name: call.name, args: asJson(call.args), consented }),
+      session.call(app.redact(title, app.folder), direct),
     );
     const [approval] = session.approvals;
     if (approval) return (await this.inPlaceOf(session, approval, prefix)) ?? settled;

@@ -182,8 +182,7 @@ function resultOf(settled: Settled, note?: string): CallToolResult {
 }
 
 function textOf({ sessionId, result }: Settled): string {
-  if (result.status === 'waiting') return describeWait(sessionId, result.approvals[0]);
-  return result.text.replace('Run "armature up" (/up in the chat)', 'Call solid_up');
+  return result.status === 'waiting' ? describeWait(sessionId, result.approvals[0]) : result.text;
 }
 
 function said(text: string, isError: boolean): CallToolResult {

@@ -8,7 +8,7 @@ import { applicationSchema } from '../../solidx/blueprint/schema.js';
 import type { Packed } from '../../solidx/changeset/packed.js';
 import type { Changeset } from '../../solidx/changeset/types.js';
 import { consentToProjectCode } from './consent.js';
-import { PROJECT_LANE, projectFor, settledProject } from './project.js';
+import { adviceToStart, PROJECT_LANE, projectFor, settledProject } from './project.js';
 import { START_SUMMARY, startProject } from './up.js';
 
 /** `dryRun` is for MCP clients, which have no approval to read the change in. The builder is not told of it. */
@@ -71,8 +71,7 @@ export const applyTool = defineTool({
       ? `Wrote ${counted(files.length, 'file')}.`
       : `Module ${module} already matches: nothing changed.`;
     const report = [heading, ...[...summary, ...notes].map((line) => `- ${line}`)].join('\n');
-    if (!start)
-      return changed ? `${report}\n\nRun "armature up" (/up in the chat) to build and start it.` : report;
+    if (!start) return changed ? `${report}\n\n${adviceToStart(context)}` : report;
     try {
       return `${report}\n\n${await startProject(context)}`;
     } catch (error) {

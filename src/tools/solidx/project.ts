@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../runtime/errors.js';
+import type { ToolContext } from '../../runtime/tool.js';
 import { PENDING } from '../../solidx/changeset/types.js';
 import { findProject, type Project } from '../../solidx/project.js';
 import { refuseUntrustedDatabase } from './consent.js';
@@ -34,4 +35,9 @@ export async function settleChanges(root: string): Promise<boolean> {
   refuseUntrustedDatabase(root);
   await (await import('../../solidx/changeset/write.js')).recoverChangeset({ root });
   return true;
+}
+
+export function adviceToStart({ call }: ToolContext): string {
+  const how = call.run.direct?.viaMcp ? 'Call solid_up' : 'Run "armature up" (/up in the chat)';
+  return `${how} to build and start it.`;
 }

@@ -5,7 +5,7 @@ import { defineTool } from '../../runtime/tool.js';
 import type { Packed } from '../../solidx/changeset/packed.js';
 import type { Undo } from '../../solidx/changeset/types.js';
 import { consentToProjectCode } from './consent.js';
-import { PROJECT_LANE, projectFor } from './project.js';
+import { adviceToStart, PROJECT_LANE, projectFor } from './project.js';
 
 export const NOTHING_TO_UNDO = 'There is no change to undo.';
 
@@ -30,15 +30,12 @@ export const undoTool = defineTool<object, Packed<Undo> | null>({
       data: packPreviewed(undo),
     };
   },
-  async execute(undo, { folder }) {
+  async execute(undo, context) {
     if (!undo) return NOTHING_TO_UNDO;
-    await (await import('../../solidx/changeset/index.js')).writePreviewed(projectFor(folder), undo);
+    await (await import('../../solidx/changeset/index.js')).writePreviewed(projectFor(context.folder), undo);
     const lines = [...undo.summary, ...undo.notes].map((line) => `- ${line}`);
-    return [
-      `Restored ${counted(undo.files.length, 'file')}.`,
-      ...lines,
-      '',
-      'Run "armature up" (/up in the chat) to build and start it.',
-    ].join('\n');
+    return [`Restored ${counted(undo.files.length, 'file')}.`, ...lines, '', adviceToStart(context)].join(
+      '\n',
+    );
   },
 });
