@@ -4,6 +4,9 @@ import { type Settings, settingsSchema } from './schema.js';
 import { applyOverrides, type Data, expand, isData, type Override, parentOf } from './variables.js';
 import { YamlError, YamlText } from './yaml.js';
 
+/** Compiling the schema takes longer than reading the settings a few times without. */
+const ONCE = { jitless: true, reportInput: true };
+
 export interface SettingsProblem {
   severity: 'error' | 'warning';
   message: string;
@@ -63,7 +66,7 @@ export function requireValid(file: string, { settings, problems }: ParsedSetting
 }
 
 function validate(data: unknown, findings: Finding[]): Settings | undefined {
-  let result = settingsSchema.safeParse(data, { reportInput: true });
+  let result = settingsSchema.safeParse(data, ONCE);
   if (result.error) {
     const { issues } = result.error;
     const reported = new Set(findings.map(({ path }) => path.join('.')));
@@ -72,7 +75,7 @@ function validate(data: unknown, findings: Finding[]): Settings | undefined {
       if (issue.code !== 'unrecognized_keys') return undefined;
       for (const key of issue.keys) delete parentOf(data as Data, [...issue.path, key])[key];
     }
-    result = settingsSchema.safeParse(data);
+    result = settingsSchema.safeParse(data, ONCE);
   }
   if (result.data) findings.push(...reviewSettings(result.data));
   return result.data;

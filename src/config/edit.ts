@@ -6,7 +6,7 @@ import type { Document } from 'yaml';
 import { InputError } from '../runtime/errors.js';
 import { parseSettings, requireValid } from './check.js';
 import { parseDotenv } from './dotenv.js';
-import { readConfigFile } from './files.js';
+import { LARGEST_FILE, readConfigFile } from './files.js';
 import { packagePath } from './paths.js';
 import { replaceFile } from './replace-file.js';
 import { editYaml } from './yaml-edit.js';
@@ -65,6 +65,8 @@ async function rewrite(
   try {
     const current = readConfigFile(file);
     const text = next(current);
+    if (Buffer.byteLength(text) > LARGEST_FILE)
+      throw new InputError(`${file} was not saved: over 1 MB, it could not be read again. Shorten it.`);
     // A new file may come to hold keys. An existing one keeps its mode.
     if (text !== current)
       replaceFile(file, text, isPrivate || current === undefined ? 0o600 : statSync(file).mode);

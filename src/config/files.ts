@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../runtime/errors.js';
 
-const LARGEST_FILE = 1024 * 1024;
+export const LARGEST_FILE = 1024 * 1024;
 
 /** A settings or `.env` file's text, or undefined where there is no such file. */
 export function readConfigFile(file: string): string | undefined {

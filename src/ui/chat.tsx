@@ -4,6 +4,8 @@ import type { ReactElement, ReactNode } from 'react';
 import type { App } from '../app/app.js';
 import { armatureHome } from '../config/paths.js';
 import { messageOf } from '../runtime/errors.js';
+import { MESSAGE_LIMIT } from '../runtime/session.js';
+import { counted } from '../runtime/text.js';
 import type { Command, CommandContext } from './commands/command.js';
 import { COMMANDS } from './commands/index.js';
 import { connectServers } from './commands/mcp.js';
@@ -23,6 +25,7 @@ import { firstRun } from './settings/first-run.js';
 import { commandKey, type Key } from './terminal/keys.js';
 import type { Terminal } from './terminal/terminal.js';
 import { loadMarkdown } from './text/growing-markdown.js';
+import { truncate } from './text/rows.js';
 import { keyHints } from './text/style.js';
 import { SPINNER_MS } from './transcript/activity.js';
 import { Pane } from './transcript/pane.js';
@@ -34,6 +37,8 @@ const FRAME_MS = 50;
 /** After a slow frame, the next waits this many times as long as that took. */
 const REST_FACTOR = 8;
 const LONGEST_REST_MS = 300;
+/** The input shows only the end of such a draft. */
+const WORTH_COUNTING = 3000;
 
 /** The chat: it routes keys, runs commands and decides what is on screen. */
 export class Chat implements CommandContext {
@@ -67,6 +72,7 @@ export class Chat implements CommandContext {
       history: new History(join(armatureHome(), 'history.jsonl'), (text) => app.redact(text, folder())),
       mentions: async () => (await import('./editor/mentions.js')).findMentions(folder()),
       submit: (text) => this.submit(text),
+      overflowed: () => this.refuseOverflow(),
       changed: () => this.draw(),
     });
   }
@@ -189,7 +195,8 @@ export class Chat implements CommandContext {
     if (this.screen.point(key, this.pane)) this.flash = 'Copied';
     const interrupts =
       key.name === this.interruptKey && key.name !== 'escape' && !this.view && !this.focus.shown;
-    if (interrupts && this.conversation.isBusy) void this.conversation.interrupt();
+    if (key.name === 'overflow') this.refuseOverflow();
+    else if (interrupts && this.conversation.isBusy) void this.conversation.interrupt();
     else if (key.name === 'ctrl+l') this.terminal.refresh();
     else if (key.name === 'ctrl+z' && process.platform !== 'win32')
       void this.terminal.suspend(() => process.kill(0, 'SIGTSTP'));
@@ -231,6 +238,10 @@ export class Chat implements CommandContext {
     else composer.press(key, this.terminal.size.columns - PROMPT_WIDTH);
   }
 
+  private refuseOverflow(): void {
+    this.flash = `Left out: over ${counted(MESSAGE_LIMIT, 'character')}. Save it as a file and name that.`;
+  }
+
   private changed(delay = this.frameMs): void {
     this.timer ??= setTimeout(() => {
       const began = performance.now();
@@ -248,10 +259,14 @@ export class Chat implements CommandContext {
     if (this.screen.inline && !pane.search) pane.viewport.follow();
     this.focus.update(conversation.approvals, !composer.isEmpty || Boolean(this.view ?? pane.search));
     this.render();
+    const hidesDock = this.view ?? this.focus.shown ?? pane.search;
     this.screen.show({
       pane,
       activity: ['', ...(this.focus.shown ? [] : workRows(conversation, this.terminal.size))],
-      components: this.host.rows,
+      components:
+        hidesDock && this.flash
+          ? this.host.rows.with(-1, truncate(` ${this.flash}`, this.terminal.size.columns))
+          : this.host.rows,
       alone: Boolean(this.view),
     });
   }
@@ -304,8 +319,9 @@ export class Chat implements CommandContext {
   private hint(): string {
     if (this.flash) return this.flash;
     if (!this.pane.viewport.isFollowing) return keyHints([['esc', 'back to the end']]);
-    return this.conversation.isBusy
-      ? keyHints([[this.interruptKey.replace('escape', 'esc'), 'interrupt']])
-      : '';
+    if (this.conversation.isBusy)
+      return keyHints([[this.interruptKey.replace('escape', 'esc'), 'interrupt']]);
+    const { length } = this.composer.buffer.text;
+    return length > WORTH_COUNTING ? counted(length, 'character') : '';
   }
 }

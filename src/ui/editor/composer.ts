@@ -1,3 +1,4 @@
+import { MESSAGE_LIMIT } from '../../runtime/session.js';
 import type { Command } from '../commands/command.js';
 import type { Key } from '../terminal/keys.js';
 import { applyKey, bufferOf, replace, type TextBuffer } from './buffer.js';
@@ -5,16 +6,20 @@ import { type Completion, complete, type Suggestion } from './completion.js';
 import type { History } from './history.js';
 import { moveRow } from './layout.js';
 
-export interface ComposerOptions {
+interface ComposerOptions {
   commands: readonly Command[];
   history: History;
   mentions(): Promise<Suggestion[]>;
   /** False keeps the text in the input. */
   submit(text: string): boolean;
+  /** An edit was not made, since the message would have passed its limit. */
+  overflowed(): void;
   changed(): void;
 }
 
 const UNDO_STEPS = 100;
+/** Each step holds a whole copy of the text. */
+const UNDO_CHARACTERS = 20_000_000;
 
 /** The message that is being written, with its history and completions. */
 export class Composer {
@@ -94,8 +99,13 @@ export class Composer {
   /** Undo goes back a word at a time, so a letter `continues` the edit before it. */
   private edit(next: TextBuffer, continues = false): void {
     if (next === this.buffer) return;
+    if (next.text.length > Math.max(MESSAGE_LIMIT, this.buffer.text.length)) {
+      this.options.overflowed();
+      return;
+    }
     if (next.text !== this.buffer.text && (!continues || this.isEmpty)) {
-      this.earlier = [...this.earlier.slice(-UNDO_STEPS), this.buffer];
+      const steps = Math.min(UNDO_STEPS, Math.ceil(UNDO_CHARACTERS / this.buffer.text.length));
+      this.earlier = [...this.earlier.slice(-steps), this.buffer];
     }
     this.show(next);
     this.suggest();

@@ -1,7 +1,7 @@
 import { plainText } from '../../runtime/text.js';
 
 export interface Key {
-  /** `text`, `paste`, a key such as `enter`, `ctrl+a` or `alt+left`, or `wheelup`, `wheeldown`, `press`, `drag`, `release`. */
+  /** `text`, `paste`, `overflow` for a paste that is refused, a key such as `enter`, `ctrl+a` or `alt+left`, or `wheelup`, `wheeldown`, `press`, `drag`, `release`. */
   name: string;
   /** What was typed or pasted, free of control codes. Empty for other keys. */
   text: string;
@@ -22,6 +22,10 @@ const UNMARKED_PASTE_PATIENCE_MS = 120;
 const MARKED_PASTE_PATIENCE_MS = 2000;
 /** More than one read of a terminal brings. */
 const TELLING_LENGTH = 70_000;
+/** More than anyone types between two reads. */
+const LONGEST_TYPED = 1000;
+/** Twice the longest message, to leave room for colour codes. */
+const LONGEST_PASTE = 4_000_000;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: terminals send keys as control codes.
 // In order: a sequence in two forms, Escape before other typing, Alt with a key, a control key, text.
@@ -69,6 +73,10 @@ const MOUSE: Record<string, string> = { 0: 'press', 32: 'drag', 64: 'wheelup', 6
 export class KeyReader {
   private held = '';
   private heldAt = 0;
+  /** What a long paste brought before `held`, set aside so that each read does not search it again. */
+  private earlier = '';
+  private paste: 'marked' | 'unmarked' | undefined;
+  private isRefused = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly emit: (keys: Key[]) => void) {}
@@ -85,21 +93,39 @@ export class KeyReader {
       this.release();
       this.held = rest;
     }
-    if (this.held.includes(PASTE_START)) this.wait(MARKED_PASTE_PATIENCE_MS);
-    else if (looksPasted(this.held)) this.wait(UNMARKED_PASTE_PATIENCE_MS);
-    else if (/[\r\n]/.test(this.held) || UNFINISHED.test(this.held)) this.wait(KEY_PATIENCE_MS);
+    if (this.held.includes(PASTE_START)) this.paste = 'marked';
+    else if (!this.paste && looksPasted(this.held)) this.paste = 'unmarked';
+    if (this.paste) {
+      this.setAside();
+      this.wait(this.paste === 'marked' ? MARKED_PASTE_PATIENCE_MS : UNMARKED_PASTE_PATIENCE_MS);
+    } else if (/[\r\n]/.test(this.held) || UNFINISHED.test(this.held)) this.wait(KEY_PATIENCE_MS);
     else this.release();
   }
 
+  /** The rest of a refused paste is read and dropped, or it would be taken for keys. */
+  private setAside(): void {
+    if (this.held.length < TELLING_LENGTH) return;
+    this.earlier += this.held.slice(0, -PASTE_END.length);
+    this.held = this.held.slice(-PASTE_END.length);
+    if (!this.isRefused && this.earlier.length > LONGEST_PASTE) {
+      this.isRefused = true;
+      this.emit([named('overflow')]);
+    }
+    if (this.isRefused) this.earlier = '';
+  }
+
   private wait(ms: number): void {
-    const { held } = this;
     // After a busy spell timers run before input is read, so look once more.
-    this.timer = setTimeout(() => setImmediate(() => this.held === held && this.release()), ms);
+    const timer = setTimeout(() => setImmediate(() => this.timer === timer && this.release()), ms);
+    this.timer = timer;
   }
 
   private release(): void {
-    const [typed = '', ...marked] = this.held.split(PASTE_START);
+    const [typed = '', ...marked] = this.isRefused ? [] : (this.earlier + this.held).split(PASTE_START);
     this.held = '';
+    this.earlier = '';
+    this.paste = undefined;
+    this.isRefused = false;
     const keys = looksPasted(typed) ? [pasted(typed)] : (typed.match(TOKEN) ?? []).flatMap(decode);
     if (marked.length > 0) keys.push(pasted(marked.join('')));
     if (keys.length > 0) this.emit(keys);
@@ -109,7 +135,8 @@ export class KeyReader {
 /** Nobody types on within a few milliseconds of Enter. */
 function looksPasted(input: string): boolean {
   const start = input.slice(0, TELLING_LENGTH);
-  return /\n./s.test(plainText(start)) && !LEAVING.test(start);
+  const text = plainText(start);
+  return (text.length > LONGEST_TYPED || /\n./s.test(text)) && !LEAVING.test(start);
 }
 
 function pasted(text: string): Key {
