@@ -79,6 +79,17 @@ test.each([
   expect(stdout).not.toContain(API_KEY);
 });
 
+test('a rate limit shows that the key works, even if it names no delay', async () => {
+  const { exitCode, of } = await doctor([{ error: { status: 429 } }]);
+  expect([of('Model').status, exitCode]).toEqual(['warning', 0]);
+});
+
+test('having no model is told in a few lines', async () => {
+  const { detail, remedy } = (await doctor(undefined)).of('Model');
+  expect(`${detail} ${remedy}`).toMatch(/^.{1,300}$/);
+  expect(remedy).toContain('/model');
+});
+
 test('parts that the main job can do without only warn', async () => {
   const foreign = await serve((_, response) => send(response, 'Hello'));
   const settings = {

@@ -3,8 +3,6 @@ import type { App } from '../app.js';
 /** Only a `fault` keeps the main job from running. `off` is a part that is not in use, or not needed yet. */
 export type Status = 'ok' | 'off' | 'warning' | 'fault';
 
-export const MARKS: Record<Status, string> = { ok: '✓', off: '-', warning: '!', fault: '✗' };
-
 export interface Verdict {
   status: Status;
   detail: string;

@@ -1,6 +1,7 @@
 import { groupBy } from 'lodash-es';
 import { modelFor } from '../../config/models.js';
 import { AGENT_NAMES } from '../../config/schema.js';
+import { NoModelError } from '../../providers/target.js';
 import { type Model, ModelError, type ModelRequest } from '../../runtime/model.js';
 import { configured, type Verdict } from './check.js';
 
@@ -29,7 +30,11 @@ export const models = configured((app) => {
     essential: agents.some((agent) => MAIN_AGENTS.includes(agent)),
     seconds: SECONDS,
     remedy: `The model${groups.length > 1 ? ` of ${agents.join(', ')}` : ''} is chosen with /model in the chat, or under models in ${app.loaded.file}.`,
-    run: async (signal) => probe(await app.modelFor(agents[0] ?? ''), signal),
+    run: (signal) =>
+      app
+        .modelFor(agents[0] ?? '')
+        .then((model) => probe(model, signal))
+        .catch(verdictOn),
   }));
 });
 
@@ -39,22 +44,28 @@ async function probe(model: Model, signal: AbortSignal): Promise<Verdict> {
     return { status: 'warning', detail: `${model.id} is not installed yet, so it was not tried`, remedy };
   }
   const began = performance.now();
-  try {
-    const { calls } = await model.generate(PROBE, { signal, onText(): void {}, onWarning(): void {} });
-    if (!calls.some(({ name, args }) => name === 'save_word' && typeof args === 'object')) {
-      throw new Error(
-        `${model.id} answers, but did not call the tool that it was told to. Choose one that can call tools.`,
-      );
-    }
-  } catch (error) {
-    if (!(error instanceof ModelError) || error.retryAfterMs === undefined) throw error;
+  const { calls } = await model.generate(PROBE, { signal, onText(): void {}, onWarning(): void {} });
+  if (!calls.some(({ name, args }) => name === 'save_word' && typeof args === 'object')) {
+    throw new Error(
+      `${model.id} answers, but did not call the tool that it was told to. Choose one that can call tools.`,
+    );
+  }
+  const seconds = ((performance.now() - began) / 1000).toFixed(1);
+  const small = model.small ? '. As a small model it is given less to do, unless you set small: false' : '';
+  return { status: 'ok', detail: `${model.id} answers and calls tools (${seconds} s)${small}` };
+}
+
+function verdictOn(error: unknown): Verdict {
+  if (error instanceof ModelError && error.busy)
     return {
       status: 'warning',
       detail: error.message,
       remedy: 'It is only busy. Run this again in a while.',
     };
-  }
-  const seconds = ((performance.now() - began) / 1000).toFixed(1);
-  const small = model.small ? '. As a small model it is given less to do, unless you set small: false' : '';
-  return { status: 'ok', detail: `${model.id} answers and calls tools (${seconds} s)${small}` };
+  if (!(error instanceof NoModelError)) throw error;
+  return {
+    status: 'fault',
+    detail: `Armature needs a model, and no API key is set. ${error.ollama}`,
+    remedy: 'Run "armature" and type /model: it needs no key.',
+  };
 }

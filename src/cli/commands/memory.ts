@@ -7,6 +7,7 @@ import { counted, plainText } from '../../runtime/text.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { linesOf } from '../lines.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { report } from '../output.js';
 import { Progress } from '../progress.js';
 
 interface MemoryOptions extends CommonOptions {
@@ -56,7 +57,7 @@ function withMemory(
 async function add(app: App, words: string[], options: MemoryOptions): Promise<void> {
   const entry = { text: words.join(' '), type: options.type, scope: scopeOf(app, options) };
   const [saved] = await app.memory.add([entry], app.folder);
-  print(options, saved, `${saved?.isNew ? 'Remembered' : 'Already remembered'} as ${saved?.id}.`);
+  report(options, saved, `${saved?.isNew ? 'Remembered' : 'Already remembered'} as ${saved?.id}.`);
   if (app.settings.embeddings.provider !== 'local') await app.memory.index(app.folder);
 }
 
@@ -67,7 +68,7 @@ async function importFile(app: App, file: string, options: MemoryOptions): Promi
   const imported = (await app.memory.add(entries, app.folder)).filter(({ isNew }) => isNew).length;
   const repeats = entries.length - imported;
   const skipped = repeats > 0 ? `, and skipped ${counted(repeats, 'repeat')}` : '';
-  print(options, { imported, repeats }, `Imported ${memories(imported)}${skipped}.`);
+  report(options, { imported, repeats }, `Imported ${memories(imported)}${skipped}.`);
   await app.memory.index(app.folder);
 }
 
@@ -83,7 +84,7 @@ async function search(app: App, words: string[], options: MemoryOptions, progres
   for await (const query of queries) {
     const hits = await app.memory.search(query, app.folder, { limit, mode });
     const json = hits.map(({ id, text, score }) => ({ id, text, score: Number(score.toFixed(4)) }));
-    print(options, json, table(hits) || 'No memory matches.');
+    report(options, json, table(hits) || 'No memory matches.');
   }
   const { searchedBy } = (!options.json && !mode && (await app.memory.describe(app.folder))) || {};
   if (searchedBy) console.error(style.dim(plainText(`Searched by ${searchedBy}`)));
@@ -98,7 +99,7 @@ async function list(app: App, options: MemoryOptions): Promise<void> {
     project: scope === EVERYWHERE ? null : scope,
     createdAt: new Date(createdAt).toISOString(),
   }));
-  print(options, json, table(entries) || 'There are no memories yet.');
+  report(options, json, table(entries) || 'There are no memories yet.');
 }
 
 async function forget(app: App, given: string[], options: MemoryOptions): Promise<void> {
@@ -112,7 +113,7 @@ async function forget(app: App, given: string[], options: MemoryOptions): Promis
     );
   }
   const { length: forgotten } = await app.memory.forget(ids);
-  print(options, { forgotten }, `Forgot ${memories(forgotten)}.`);
+  report(options, { forgotten }, `Forgot ${memories(forgotten)}.`);
 }
 
 function scopeOf(app: App, { project }: MemoryOptions): string {
@@ -131,8 +132,4 @@ function table(entries: readonly Entry[]): string {
 
 function memories(count: number): string {
   return counted(count, 'memory', 'memories');
-}
-
-function print({ json }: MemoryOptions, data: unknown, text: string): void {
-  console.log(json ? JSON.stringify(data) : text);
 }

@@ -6,8 +6,7 @@ import { requireProject } from '../../solidx/project.js';
 import { settleChanges } from '../../tools/solidx/project.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import type { CommonOptions } from '../options.js';
-
-const WIDTH_IN_A_PIPE = 80;
+import { outputWidth } from '../output.js';
 
 export async function schemaCommand(
   subject: string | undefined,
@@ -18,6 +17,6 @@ export async function schemaCommand(
   const schema = schemaOf(loadCatalog(project), subject);
   if (json) console.log(JSON.stringify(schema));
   else if (mermaid) console.log(toMermaid(schema));
-  else console.log(drawSchema(schema, process.stdout.columns || WIDTH_IN_A_PIPE).join('\n'));
+  else console.log(drawSchema(schema, outputWidth()).join('\n'));
   return EXIT.done;
 }

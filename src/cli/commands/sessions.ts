@@ -10,6 +10,7 @@ import { counted, plainText } from '../../runtime/text.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { linesOf } from '../lines.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { report } from '../output.js';
 
 /** A command's whole output is one line, of up to three bytes a character. */
 const LONGEST_LINE_MB = 256;
@@ -25,12 +26,10 @@ export function listCommand(options: CommonOptions & { limit: number }): Promise
     }
     if (sessions.length === 0) console.error('There are no sessions yet.');
     const folderWidth = sessions.reduce((widest, { folder }) => Math.max(widest, basename(folder).length), 0);
-    for (const { id, status, updatedAt, folder, title } of sessions) {
-      const time = formatTime(updatedAt);
-      console.log(
-        plainText([id, time, status.padEnd(10), basename(folder).padEnd(folderWidth), title].join('  ')),
-      );
-    }
+    const lines = sessions.map(({ id, status, updatedAt, folder, title }) =>
+      [id, formatTime(updatedAt), status.padEnd(10), basename(folder).padEnd(folderWidth), title].join('  '),
+    );
+    if (lines.length > 0) console.log(plainText(lines.join('\n')));
     return EXIT.done;
   });
 }
@@ -117,10 +116,6 @@ function* gathered(lines: string[]): Generator<string> {
     text = '';
   }
   if (text) yield text;
-}
-
-function report({ json }: CommonOptions, data: object, text: string): void {
-  console.log(json ? JSON.stringify(data) : plainText(text));
 }
 
 async function writeNewFile(file: string, lines: AsyncIterable<string>): Promise<void> {

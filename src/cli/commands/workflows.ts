@@ -8,9 +8,8 @@ import { plainText } from '../../runtime/text.js';
 import { EXIT, type ExitStatus } from '../exit.js';
 import { runHeadless } from '../headless.js';
 import { type CommonOptions, withApp } from '../options.js';
+import { outputWidth } from '../output.js';
 import { pipedInput } from '../piped-input.js';
-
-const WIDTH_IN_A_PIPE = 80;
 
 export async function runCommand(name: string, rest: string[], options: CommonOptions): Promise<ExitStatus> {
   const words = [name, ...rest];
@@ -40,9 +39,7 @@ export function workflowsCommand(
     else if (options.mermaid) console.log(planToMermaid(workflow.steps));
     else {
       const { drawFlowchart } = await import('../../ui/text/flowchart.js');
-      console.log(
-        drawFlowchart(planDiagram(workflow.steps), process.stdout.columns || WIDTH_IN_A_PIPE).join('\n'),
-      );
+      console.log(drawFlowchart(planDiagram(workflow.steps), outputWidth()).join('\n'));
     }
     return EXIT.done;
   });

@@ -1,10 +1,5 @@
-import { type Finding, MARKS } from '../../app/doctor/check.js';
-import { hang } from '../text/rows.js';
-import { style } from '../text/style.js';
+import { findingRows } from '../text/findings.js';
 import type { Command } from './command.js';
-
-const PAINTS = { ok: style.good, off: style.dim, warning: style.caution, fault: style.bad };
-const NAME_WIDTH = 10;
 
 export const doctor: Command = {
   name: 'doctor',
@@ -16,14 +11,11 @@ export const doctor: Command = {
     const findings = await Promise.all(checks.map(({ finding }) => finding));
     conversation.transcript.add({
       kind: 'custom',
-      rows: (width) => ['', ...findings.flatMap((finding) => rowsOf(finding, width))],
+      rows: (width) => [
+        '',
+        ...findings.flatMap((finding) => findingRows(finding, width - 2)).map((row) => `  ${row}`),
+      ],
     });
     conversation.notice(conclusionOf(findings));
   },
 };
-
-function rowsOf({ name, status, detail, remedy }: Finding, width: number): string[] {
-  const lead = `  ${PAINTS[status](MARKS[status])} ${style.bold(name.padEnd(NAME_WIDTH))}  `;
-  const advice = remedy ? [(status === 'off' ? style.dim : style.accent)(remedy)] : [];
-  return hang(lead, [detail, ...advice].join('\n'), width);
-}
