@@ -3,8 +3,9 @@ import stringWidth from 'string-width';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { applyKey, bufferOf } from '../../src/ui/editor/buffer.js';
 import { editorWindow, moveRow } from '../../src/ui/editor/layout.js';
-import { previewDocument } from '../../src/ui/review/document.js';
+import { previewDocument } from '../../src/ui/review/preview.js';
 import { takeCaret } from '../../src/ui/terminal/caret.js';
+import { rowsFrom, START } from '../../src/ui/text/blocks.js';
 import { GrowingMarkdown, loadMarkdown } from '../../src/ui/text/growing-markdown.js';
 import { wrap } from '../../src/ui/text/rows.js';
 import { style } from '../../src/ui/text/style.js';
@@ -21,6 +22,23 @@ describe('text', () => {
   it('takes no shortcut that changes a width', () => {
     const characters = Array.from({ length: 0x2900 }, (_, code) => String.fromCharCode(code));
     expect(characters.filter((character) => widthOf(character) !== stringWidth(character))).toEqual([]);
+  });
+
+  it('takes no shortcut that splits a grapheme', () => {
+    const split = [];
+    for (const [from, to] of [
+      [0x20, 0x4e10],
+      [0xabf0, 0xac40],
+      [0xd790, 0xd7ff],
+      [0xfe00, 0xffff],
+      [0x1f1e0, 0x1f660],
+    ]) {
+      for (let code = from; code < to; code++) {
+        const sample = `a${String.fromCodePoint(code, code)}界`;
+        if (graphemes(sample).length !== segments(sample).length) split.push(code);
+      }
+    }
+    expect(split).toEqual([]);
   });
 
   it('finds the same graphemes in windows as in one piece', () => {
@@ -122,7 +140,20 @@ describe('Markdown', () => {
 });
 
 describe('a diff', () => {
-  const shown = (diff) => previewDocument({ detail: { kind: 'diff', text: diff } }, 30);
+  const shown = (diff) => {
+    const document = previewDocument({ detail: { kind: 'diff', text: diff } });
+    return { rows: rowsFrom(document.at(30), START, 1000), sections: document.sections };
+  };
+
+  it('numbers every line of a long hunk, past removed ones', () => {
+    const numbers = Array.from({ length: 120 }, (_, index) => index + 1);
+    const { rows } = shown(
+      `--- a/f\n+++ b/f\n@@ -1,120 +1,120 @@\n${numbers.map((n) => `-old\n+new ${n}\n`).join('')}`,
+    );
+    expect(rows.slice(1).map((row) => unstyled(row).trim())).toEqual(
+      numbers.flatMap((n) => ['- old', `${n} + new ${n}`]),
+    );
+  });
 
   it('takes no removed line for a heading, and folds long lines', () => {
     const { rows, sections } = shown(

@@ -1,11 +1,11 @@
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Chart } from '../../runtime/display.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted } from '../../runtime/text.js';
 import { drawChart } from '../chart/draw.js';
 import { Pager } from '../components/pager.js';
 import { Row, useKeys, useSize } from '../components/view.js';
-import type { Document } from '../review/document.js';
+import { Document } from '../review/document.js';
 import { hasColour, keyHints, style } from '../text/style.js';
 import type { Command } from './command.js';
 
@@ -32,10 +32,10 @@ export const chart: Command = {
 function ChartView({ charts, first, close }: { charts: Chart[]; first: number; close(): void }): ReactNode {
   const { columns, rows } = useSize();
   const [index, setIndex] = useState(first);
-  const layOut = useCallback((): Document => {
+  const document = useMemo(() => {
     const shown = charts[index];
     const canvas = { width: columns - 2, height: rows - FRAME_ROWS, colour: hasColour };
-    return { rows: shown ? drawChart(shown, canvas) : [], sections: [] };
+    return new Document().add(() => (shown ? drawChart(shown, canvas) : []));
   }, [charts, index, columns, rows]);
   useKeys(({ name, text }) => {
     if (name === 'escape' || name === 'enter' || text === 'q') close();
@@ -46,7 +46,7 @@ function ChartView({ charts, first, close }: { charts: Chart[]; first: number; c
   return (
     <>
       <Row text={` ${style.bold(`Chart ${index + 1} of ${charts.length}`)}   ${hints}`} />
-      <Pager key={index} layOut={layOut} height={rows - 1} />
+      <Pager key={index} document={document} height={rows - 1} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { Preview } from '../../runtime/preview.js';
 import { counted } from '../../runtime/text.js';
 import { PagerView } from '../components/pager.js';
-import { type Document, previewDocument } from '../review/document.js';
+import { previewDocument } from '../review/preview.js';
 import type { Command } from './command.js';
 
 export const diff: Command = {
@@ -19,9 +19,8 @@ export const diff: Command = {
     if (made.length === 0) return conversation.notice('This session has made no change with a diff yet.');
     const summary = made.map(({ title }) => title);
     const text = made.map(({ detail }) => detail?.text.replace(/\n?$/, '\n')).join('');
-    const layOut = (width: number): Document =>
-      previewDocument({ summary, detail: { kind: 'diff', text } }, width);
+    const document = previewDocument({ summary, detail: { kind: 'diff', text } });
     const title = `${counted(made.length, 'change')} in this session, oldest first`;
-    await openView((close) => <PagerView title={title} layOut={layOut} close={close} />);
+    await openView((close) => <PagerView title={title} document={document} close={close} />);
   },
 };

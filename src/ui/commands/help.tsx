@@ -1,5 +1,5 @@
 import { PagerView } from '../components/pager.js';
-import type { Document } from '../review/document.js';
+import { Document } from '../review/document.js';
 import { hang, pad } from '../text/rows.js';
 import { style } from '../text/style.js';
 import type { Command } from './command.js';
@@ -22,7 +22,7 @@ function keysFor(interrupt: string): Record<string, Entry[]> {
     Reading: [
       ['pgup pgdn, wheel', 'Scroll; shift+↑ ↓ by line, ctrl+home end to the ends'],
       ['ctrl+r', 'Search the transcript'],
-      ['ctrl+o, click', 'Expand every tool call, or one'],
+      ['ctrl+o, click', 'Expand every tool call and long message, or one'],
       ['drag', "Copy; hold shift for the terminal's own selection"],
     ],
     Approving: [
@@ -50,16 +50,15 @@ export const help: Command = {
       return [`/${[name, ...aliases].join(', /')} ${argument}`, summary];
     });
     const groups = Object.entries({ Commands: entries, ...keysFor(app.settings.keyboard.interrupt) });
-    const layOut = (width: number): Document => ({
-      sections: [],
-      rows: groups
+    const document = new Document().add((width) =>
+      groups
         .flatMap(([title, group]) => [
           '',
           style.bold(title),
           ...group.flatMap((entry) => entryRows(entry, width)),
         ])
         .slice(1),
-    });
-    return openView((close) => <PagerView title="Help" layOut={layOut} close={close} />);
+    );
+    return openView((close) => <PagerView title="Help" document={document} close={close} />);
   },
 };

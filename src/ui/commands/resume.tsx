@@ -2,14 +2,14 @@ import { basename } from 'node:path';
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../runtime/errors.js';
 import type { SessionSummary } from '../../runtime/store.js';
-import { oneLine } from '../../runtime/text.js';
+import { counted, oneLine } from '../../runtime/text.js';
 import { type Option, Picker } from '../components/picker.js';
 import { useSize } from '../components/view.js';
 import { truncate } from '../text/rows.js';
 import { style } from '../text/style.js';
 import type { Command } from './command.js';
 
-const MOST_SESSIONS = 2000;
+const MOST_SESSIONS = 50_000;
 const UNITS = [
   ['year', 365 * 86_400_000],
   ['month', 30 * 86_400_000],
@@ -98,6 +98,5 @@ function ago(time: number): string {
   const passed = Date.now() - time;
   const [unit, length] = UNITS.find(([, ms]) => passed >= ms) ?? [];
   if (!unit) return 'just now';
-  const count = Math.floor(passed / length);
-  return `${count} ${unit}${count === 1 ? '' : 's'} ago`;
+  return `${counted(Math.floor(passed / length), unit)} ago`;
 }

@@ -1,5 +1,5 @@
 import { PagerView } from '../components/pager.js';
-import type { Document } from '../review/document.js';
+import { Document } from '../review/document.js';
 import type { Command } from './command.js';
 
 export const schema: Command = {
@@ -18,7 +18,7 @@ export const schema: Command = {
     const subject = argument.trim().replace(/(^|\s+)(--)?mermaid$/i, '');
     const found = schemaOf(loadCatalog(requireProject(conversation.session.state.folder, {})), subject);
     if (subject !== argument.trim()) return print(`\`\`\`mermaid\n${toMermaid(found)}\n\`\`\``);
-    const layOut = (width: number): Document => ({ rows: drawSchema(found, width), sections: [] });
-    await openView((close) => <PagerView title="Schema" layOut={layOut} close={close} />);
+    const document = new Document().add((width) => drawSchema(found, width));
+    await openView((close) => <PagerView title="Schema" document={document} close={close} />);
   },
 };

@@ -1,18 +1,18 @@
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { messageOf } from '../../runtime/errors.js';
 import type { Answer, Approval } from '../../runtime/events.js';
 import type { Json } from '../../runtime/model.js';
 import { describeRule, type Rule, rulesAllowing } from '../../runtime/policy.js';
 import type { Risk } from '../../runtime/preview.js';
 import { plainText, visibleText } from '../../runtime/text.js';
-import { previewDocument } from '../review/document.js';
+import { previewDocument } from '../review/preview.js';
 import { rule, wrap } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
 import { Pager } from './pager.js';
 import { TextInput } from './text-input.js';
 import { Row, Rows, useKeys, useSize } from './view.js';
 
-export interface ApprovalProps {
+interface ApprovalProps {
   approval: Approval;
   /** How many more wait behind it. */
   others: number;
@@ -44,7 +44,7 @@ export function ApprovalModal(props: ApprovalProps): ReactNode {
   const { columns, rows } = useSize();
   const [step, setStep] = useState<Step>('choose');
   const [error, setError] = useState('');
-  const layOut = useCallback((width: number) => previewDocument(shownOf(approval), width), [approval]);
+  const document = useMemo(() => previewDocument(shownOf(approval)), [approval]);
   const rules = approval.repeat ? [] : rulesAllowing(approval.tool, preview);
   const attempt = (action: () => Promise<void>): void => {
     action().catch((failure) => setError(plainText(messageOf(failure))));
@@ -103,7 +103,7 @@ export function ApprovalModal(props: ApprovalProps): ReactNode {
           <Row text={rule(columns)} />
         </>
       ) : (
-        <Pager layOut={layOut} height={room - (step === 'reject' ? 1 : 0)} active={step === 'choose'} />
+        <Pager document={document} height={room - (step === 'reject' ? 1 : 0)} active={step === 'choose'} />
       )}
       <Rows indent={1} rows={footer} />
       {step === 'reject' && (

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { type Document, sectionHeading } from '../review/document.js';
 import type { Key } from '../terminal/keys.js';
+import { isBefore, lastStart, offset, type Place, rowsFrom, START, within } from '../text/blocks.js';
 import { clamp, rule } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
 import { Row, Rows, useKeys, useSize } from './view.js';
@@ -11,9 +12,9 @@ const FRAME_ROWS = 2;
 /** A file's counts stay within sight of its name. */
 const WIDEST = 140;
 
-export interface PagerProps {
+interface PagerProps {
   /** Must keep its identity, since it is laid out again whenever it changes. */
-  layOut(width: number): Document;
+  document: Document;
   /** The most that it may take, its two lines included. */
   height: number;
   /** False while the keys belong to an input beside it. */
@@ -21,30 +22,39 @@ export interface PagerProps {
 }
 
 /** A document to move through by line, page and file. */
-export function Pager({ layOut, height, active = true }: PagerProps): ReactNode {
+export function Pager({ document, height, active = true }: PagerProps): ReactNode {
   const { columns } = useSize();
+  const { sections } = document;
   const width = Math.min(columns - 2, WIDEST);
-  const { rows, sections } = useMemo(() => layOut(width), [layOut, width]);
-  const [wanted, setTop] = useState(0);
+  const blocks = useMemo(() => document.at(width), [document, width]);
+  const [wanted, setTop] = useState(START);
   const [picked, setPicked] = useState<number>();
-  const room = clamp(height - FRAME_ROWS, 1, rows.length);
-  const scrolls = rows.length > room;
+
+  const most = Math.max(1, height - FRAME_ROWS);
+  const opening = rowsFrom(blocks, START, most + 1).length;
+  const room = clamp(opening, 1, most);
+  const scrolls = opening > room;
   const hasFiles = scrolls && sections.length > 1;
   // The last file can come to the top like any other.
-  const lastTop = Math.max(rows.length - room, hasFiles ? (sections.at(-1)?.row ?? 0) : 0);
-  const top = clamp(wanted, 0, lastTop);
-  const current = sections.findLastIndex(({ row }) => row <= top);
+  const lastFile = (hasFiles && sections.at(-1)?.place) || START;
+  const lastPage = lastStart(blocks, room);
+  const lastTop = isBefore(lastPage, lastFile) ? lastFile : lastPage;
+  const top = isBefore(wanted, lastTop) ? within(blocks, wanted) : lastTop;
+  const current = sections.findLastIndex(({ place }) => !isBefore(top, place));
 
   const pressInList = (key: Key, at: number): void => {
-    const next = moved(key, at, room, sections.length - 1);
-    if (next !== undefined) setPicked(next);
-    if (key.name === 'enter') setTop(sections[at]?.row ?? 0);
+    const step = { home: -at, end: sections.length }[key.name] ?? stepOf(key, room) ?? 0;
+    setPicked(clamp(at + step, 0, sections.length - 1));
+    if (key.name === 'enter') setTop(sections[at]?.place ?? START);
     if (key.name === 'enter' || key.name === 'escape' || key.name === 'tab') setPicked(undefined);
   };
-  const target = (key: Key): number | undefined => {
-    if (key.name === 'right') return sections[current + 1]?.row ?? top;
-    if (key.name === 'left') return sections.findLast(({ row }) => row < top)?.row ?? 0;
-    return moved(key, top, room, lastTop);
+  const target = (key: Key): Place | undefined => {
+    if (key.name === 'right') return sections[current + 1]?.place ?? top;
+    if (key.name === 'left') return sections.findLast(({ place }) => isBefore(place, top))?.place ?? START;
+    if (key.name === 'home') return START;
+    if (key.name === 'end') return lastTop;
+    const step = stepOf(key, room);
+    return step === undefined ? undefined : offset(blocks, top, step);
   };
   useKeys((key) => {
     if (!active) return false;
@@ -59,10 +69,7 @@ export function Pager({ layOut, height, active = true }: PagerProps): ReactNode 
     const first = clamp(picked - Math.floor(room / 2), 0, sections.length - room);
     const list = sections.slice(first, first + room).map(({ title, note }, index) => {
       const chosen = first + index === picked;
-      const row = sectionHeading(
-        { title: chosen ? style.bold(style.accent(title)) : title, note },
-        width - 2,
-      );
+      const row = sectionHeading(chosen ? style.bold(style.accent(title)) : title, note, width - 2);
       return `${chosen ? style.accent('▸') : ' '} ${row}`;
     });
     const above = rule(columns, 'Files', `${picked + 1}/${sections.length}`);
@@ -71,14 +78,16 @@ export function Pager({ layOut, height, active = true }: PagerProps): ReactNode 
 
   // The heading of the file at the top moves into the line, so it stays in view.
   const section = hasFiles ? sections[current] : undefined;
-  const place = section ? `${section.note}  ${style.dim(`${current + 1}/${sections.length}`)}` : '';
-  const first = top + (section ? 1 : 0);
-  const read = first + room >= rows.length ? 'end' : `${Math.floor(((first + room) / rows.length) * 100)}%`;
+  const counts = section ? `${section.note}  ${style.dim(`${current + 1}/${sections.length}`)}` : '';
+  const first = offset(blocks, top, section ? 1 : 0);
+  const rows = rowsFrom(blocks, first, room + 1);
+  const read =
+    rows.length > room ? `${Math.floor(blocks.shareBefore(offset(blocks, first, room)) * 100)}%` : 'end';
   const hints = active ? keyHints(hasFiles ? [...SCROLL_HINTS, ...FILE_HINTS] : SCROLL_HINTS) : '';
   return (
     <Frame
-      above={rule(columns, section && style.bold(section.title), place)}
-      rows={rows.slice(first, first + room)}
+      above={rule(columns, section && style.bold(section.title), counts)}
+      rows={rows}
       room={room}
       below={scrolls ? rule(columns, hints, style.dim(read)) : rule(columns)}
     />
@@ -119,29 +128,25 @@ function Frame({
   );
 }
 
-/** Where a key that scrolls leads, from `at` within 0 to `last`. */
-function moved({ name, text }: Key, at: number, page: number, last: number): number | undefined {
-  const steps = new Map([
-    ['up', -1],
-    ['down', 1],
-    ['wheelup', -WHEEL_ROWS],
-    ['wheeldown', WHEEL_ROWS],
-    ['pageup', 1 - page],
-    ['pagedown', page - 1],
-    ['spaces', (page - 1) * text.length],
-    ['home', -last],
-    ['end', last],
-  ]);
-  const step = steps.get(name === 'text' && text.trim() === '' ? 'spaces' : name);
-  return step === undefined ? undefined : clamp(at + step, 0, last);
+/** How many rows down a key scrolls, if it is one that does. */
+function stepOf({ name, text }: Key, page: number): number | undefined {
+  if (name === 'text' && text.trim() === '') return (page - 1) * text.length;
+  return {
+    up: -1,
+    down: 1,
+    wheelup: -WHEEL_ROWS,
+    wheeldown: WHEEL_ROWS,
+    pageup: 1 - page,
+    pagedown: page - 1,
+  }[name];
 }
 
 /** A titled document that fills the window, for a command to open. */
 export function PagerView({
   title,
-  layOut,
+  document,
   close,
-}: Pick<PagerProps, 'layOut'> & { title: string; close(): void }): ReactNode {
+}: Pick<PagerProps, 'document'> & { title: string; close(): void }): ReactNode {
   const { rows } = useSize();
   useKeys(({ name, text }) => {
     if (name === 'escape' || name === 'enter' || text === 'q') close();
@@ -150,7 +155,7 @@ export function PagerView({
   return (
     <>
       <Row text={` ${style.bold(title)}   ${keyHints([['esc', 'close']])}`} />
-      <Pager layOut={layOut} height={rows - 1} />
+      <Pager document={document} height={rows - 1} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { oneLine } from '../../runtime/text.js';
 import { applyKey, bufferOf } from '../editor/buffer.js';
 import { promptRows } from '../editor/prompt.js';
@@ -13,7 +13,7 @@ export interface Option<T> {
   value: T;
 }
 
-export interface PickerProps<T> {
+interface PickerProps<T> {
   /** Rows that are already styled and fitted. */
   heading: string[];
   options: readonly Option<T>[];
@@ -34,12 +34,18 @@ export function Picker<T>({ heading, options, other, actions, back }: PickerProp
   const [query, setQuery] = useState(bufferOf(''));
   const [wanted, setSelected] = useState(0);
   const typed = query.text.trim();
-  const words = typed.toLowerCase().split(/\s+/);
-  const found = options.filter(({ label, note = '' }) => {
-    const text = `${label} ${note}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-  if (other && typed && !found.some(({ label }) => label === typed)) found.push(other(typed));
+  const searched = useMemo(
+    () => options.map((option) => ({ option, text: `${option.label} ${option.note ?? ''}`.toLowerCase() })),
+    [options],
+  );
+  const matches = useMemo(() => {
+    const words = typed.toLowerCase().split(/\s+/);
+    return searched
+      .filter(({ text }) => words.every((word) => text.includes(word)))
+      .map(({ option }) => option);
+  }, [searched, typed]);
+  const found =
+    other && typed && !matches.some(({ label }) => label === typed) ? [...matches, other(typed)] : matches;
   const selected = clamp(wanted, 0, found.length - 1);
   const room = Math.max(1, rows - heading.length - FRAME_ROWS);
   const steps: Record<string, number> = { ...STEPS, pageup: -room, pagedown: room };

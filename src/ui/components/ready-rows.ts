@@ -4,8 +4,8 @@ const COUNT = 0xfffe;
 const TICKET = /[\u{100000}-\u{10fffd}]/gu;
 
 /**
- * Ink takes every styled character apart and puts it together again on each frame. A row that is already
- * styled and fitted needs none of that, so Ink lays out a one-character ticket in its place.
+ * Ink takes every styled character apart and puts it together again on each frame. Rows that are already
+ * styled and fitted need none of that, so Ink lays out a one-character ticket in their place.
  */
 export class ReadyRows {
   private rows = new Map<string, string>();

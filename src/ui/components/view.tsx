@@ -1,5 +1,5 @@
-import { Box, Text } from 'ink';
-import { createContext, memo, type ReactNode, use, useLayoutEffect, useRef } from 'react';
+import { Text } from 'ink';
+import { createContext, type ReactNode, use, useLayoutEffect, useRef } from 'react';
 import type { Key } from '../terminal/keys.js';
 import type { Size } from '../terminal/terminal.js';
 import { truncate } from '../text/rows.js';
@@ -37,20 +37,13 @@ export function useKeys(handler: KeyHandler): void {
   }, [handlers]);
 }
 
-/** A styled row that has its line to itself. */
-export const Row = memo(function Row({ text, indent = 0 }: { text: string; indent?: number }): ReactNode {
-  const { ready, size } = use(SurroundingsContext);
-  return <Text>{ready.ticketFor(truncate(' '.repeat(indent) + text, size.columns))}</Text>;
-});
-
-/** Rows that are already styled and fitted. */
+/** Styled rows that have their lines to themselves. Ink sees them as one. */
 export function Rows({ rows, indent = 0 }: { rows: readonly string[]; indent?: number }): ReactNode {
-  return (
-    <Box flexDirection="column" flexShrink={0}>
-      {rows.map((text, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row is its position.
-        <Row key={index} text={text} indent={indent} />
-      ))}
-    </Box>
-  );
+  const { ready, size } = use(SurroundingsContext);
+  const fitted = rows.map((row) => truncate(' '.repeat(indent) + row, size.columns));
+  return rows.length > 0 && <Text>{ready.ticketFor(fitted.join('\n'))}</Text>;
+}
+
+export function Row({ text }: { text: string }): ReactNode {
+  return <Rows rows={[text]} />;
 }

@@ -48,9 +48,11 @@ function ranked(candidates: readonly Suggestion[], query: string): Suggestion[] 
   const starting: Suggestion[] = [];
   const holding: Suggestion[] = [];
   for (const candidate of candidates) {
-    const text = candidate.text.toLowerCase().replace(/^@/, '');
-    if (text.startsWith(query, text.lastIndexOf('/') + 1)) starting.push(candidate);
-    else if (text.includes(query) && !text.startsWith('/')) holding.push(candidate);
+    const text = candidate.text.toLowerCase();
+    if (!text.includes(query)) continue;
+    if (text.startsWith(query, text.lastIndexOf('/') + 1 || Number(text[0] === '@')))
+      starting.push(candidate);
+    else if (text[0] !== '/') holding.push(candidate);
     if (starting.length === MOST) break;
   }
   return [...starting, ...holding].slice(0, MOST);

@@ -5,7 +5,7 @@ import { oneLine } from '../../runtime/text.js';
 import { metadataPath, moduleNames, projectAt } from '../../solidx/project.js';
 import type { Suggestion } from './completion.js';
 
-const MOST_FILES = 20_000;
+const MOST_FILES = 200_000;
 const SKIPPED = ['**/{node_modules,dist,build,coverage}/**'];
 
 /** What `@` can name: the project's models, then its files. */

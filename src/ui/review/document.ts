@@ -1,99 +1,65 @@
-import { parsePatch, type StructuredPatch } from 'diff';
-import type { Preview } from '../../runtime/preview.js';
-import { counted, visibleText } from '../../runtime/text.js';
-import { hang, spread, truncateStart, wrap } from '../text/rows.js';
-import { type Paint, style } from '../text/style.js';
+import type { Blocks, Place } from '../text/blocks.js';
+import { spread, truncateStart } from '../text/rows.js';
 import { widthOf } from '../text/width.js';
 
-/** One file of a diff. */
+const BLOCK_LINES = 50;
+
+/** One file among several. */
 export interface Section {
   title: string;
   note: string;
-  /** The row of its heading. */
-  row: number;
+  /** That of its heading. */
+  place: Place;
 }
 
-/** Rows to page through. */
-export interface Document {
-  rows: string[];
-  sections: Section[];
-}
+/** Lines to page through. Only those in view are ever wrapped and painted. */
+export class Document {
+  readonly sections: Section[] = [];
+  private readonly blocks: { firstLine: number; lines: number; rows(width: number): string[] }[] = [];
+  private lineCount = 0;
 
-const LINE_PAINT: Record<string, Paint> = { '+': style.good, '-': style.bad, '\\': style.dim };
-
-/** The effect in words, then the exact diff, command or code. Nothing in it is hidden or cut short. */
-export function previewDocument(
-  { summary = [], detail }: Pick<Preview, 'summary' | 'detail'>,
-  width: number,
-): Document {
-  const rows = summary.flatMap((line) => {
-    const [, indent = '', words = ''] = /^( {0,8})(.*)$/s.exec(visibleText(line)) ?? [];
-    return wrap(words, width - indent.length - 2).map((row, index) => indent + (index > 0 ? '  ' : '') + row);
-  });
-  const document: Document = { rows, sections: [] };
-  if (!detail?.text) return document;
-  if (rows.length > 0) rows.push('');
-  const files = detail.kind === 'diff' ? filesIn(detail.text) : [];
-  if (files.length === 0) {
-    const lead = detail.kind === 'command' ? style.dim('$ ') : '';
-    return { rows: rows.concat(hang(lead, visibleText(detail.text).trimEnd(), width, false)), sections: [] };
+  /** Rows that are laid out together. They count as `lines` of the whole. */
+  add(rows: (width: number) => string[], lines = 1): this {
+    this.blocks.push({ firstLine: this.lineCount, lines, rows });
+    this.lineCount += lines;
+    return this;
   }
-  if (files.length > 1) rows.push(`${counted(files.length, 'file')}  ${tally(files)}`, '');
-  for (const file of files) addFile(document, file, width);
-  rows.pop();
-  return document;
-}
 
-/** None, for a diff that cannot be read: it is then shown as it is. */
-function filesIn(diff: string): StructuredPatch[] {
-  try {
-    return parsePatch(diff).filter(({ oldFileName, newFileName }) => oldFileName ?? newFileName);
-  } catch {
-    return [];
-  }
-}
-
-function addFile({ rows, sections }: Document, file: StructuredPatch, width: number): void {
-  const [before, after] = [file.oldFileName, file.newFileName].map((name) =>
-    name === undefined || name === '/dev/null'
-      ? ''
-      : visibleText(name)
-          .replaceAll('\n', '\\n')
-          .replace(/^[ab]\//, ''),
-  );
-  const title = before && after && before !== after ? `${before} → ${after}` : after || before || '';
-  const note = `${before ? (after ? '' : 'deleted ') : 'new '}${tally([file])}`;
-  sections.push({ title, note, row: rows.length });
-  rows.push(sectionHeading({ title: style.bold(title), note }, width));
-  if (widthOf(title + note) + 2 > width) rows.push(...wrap(style.dim(title), width, false));
-
-  const last = file.hunks.at(-1);
-  const digits = Math.max(3, String(last ? last.newStart + last.newLines : 0).length);
-  file.hunks.forEach(({ lines, newStart }, index) => {
-    if (index > 0) rows.push(style.dim('…'.padStart(digits)));
-    let number = newStart;
-    for (const line of lines) {
-      const sign = line.charAt(0) || ' ';
-      const paint = LINE_PAINT[sign] ?? String;
-      const label = sign === '-' || sign === '\\' ? '' : String(number++);
-      const lead = `${style.dim(label.padStart(digits))} ${paint(sign)} `;
-      const pieces = wrap(visibleText(line.slice(1).replace(/\r$/, '')), width - digits - 3, false);
-      for (const [at, piece] of pieces.entries())
-        rows.push((at === 0 ? lead : ' '.repeat(digits + 3)) + paint(piece));
+  addLines(lines: readonly string[], rowsOf: (line: string, width: number, index: number) => string[]): void {
+    for (let start = 0; start < lines.length; start += BLOCK_LINES) {
+      const end = Math.min(start + BLOCK_LINES, lines.length);
+      this.add(
+        (width) => lines.slice(start, end).flatMap((line, at) => rowsOf(line, width, start + at)),
+        end - start,
+      );
     }
-  });
-  rows.push('');
+  }
+
+  addGap(): void {
+    if (this.blocks.length > 0) this.add(() => ['']);
+  }
+
+  addSection(title: string, note: string, heading: (width: number) => string[]): void {
+    this.addGap();
+    this.sections.push({ title, note, place: { index: this.blocks.length, row: 0 } });
+    this.add(heading);
+  }
+
+  /** `shareBefore` is how much of it stands above a place, from 0 to 1. */
+  at(width: number): Blocks & { shareBefore(place: Place): number } {
+    const laid: string[][] = [];
+    const rowsAt = (index: number): string[] => (laid[index] ??= this.blocks[index]?.rows(width) ?? []);
+    return {
+      count: this.blocks.length,
+      rowsAt,
+      shareBefore: ({ index, row }) => {
+        const { firstLine = 0, lines = 0 } = this.blocks[index] ?? {};
+        return (firstLine + (lines * row) / rowsAt(index).length) / this.lineCount;
+      },
+    };
+  }
 }
 
-export function sectionHeading({ title, note }: Pick<Section, 'title' | 'note'>, width: number): string {
+export function sectionHeading(title: string, note: string, width: number): string {
   return spread(truncateStart(title, width - widthOf(note) - 2), note, width);
-}
-
-function tally(files: StructuredPatch[]): string {
-  const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
-  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
-  const [added, removed] = [count('+'), count('-')];
-  return [added > 0 && style.good(`+${added}`), removed > 0 && style.bad(`-${removed}`)]
-    .filter(Boolean)
-    .join(' ');
 }

@@ -1,10 +1,10 @@
-import { type ReactNode, useCallback } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { visibleText } from '../../runtime/text.js';
 import { Pager } from '../components/pager.js';
 import { Row, useKeys, useSize } from '../components/view.js';
 import { hang, wrap } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
-import type { Document } from './document.js';
+import { Document } from './document.js';
 
 interface Shown {
   heading: string;
@@ -17,7 +17,7 @@ export function trustView(files: Shown[], answer: (trusts: boolean) => void): Re
 
 function TrustView({ files, answer }: { files: Shown[]; answer(trusts: boolean): void }): ReactNode {
   const { rows } = useSize();
-  const layOut = useCallback((width: number) => documentOf(files, width), [files]);
+  const document = useMemo(() => documentOf(files), [files]);
   useKeys(({ name, text }) => {
     if (name === 'text' && text === 'y') answer(true);
     else if (name === 'escape' || text === 'n') answer(false);
@@ -30,18 +30,17 @@ function TrustView({ files, answer }: { files: Shown[]; answer(trusts: boolean):
   return (
     <>
       <Row text={` ${style.bold('Trust exactly this content?')}   ${hints}`} />
-      <Pager layOut={layOut} height={rows - 1} />
+      <Pager document={document} height={rows - 1} />
     </>
   );
 }
 
-function documentOf(files: Shown[], width: number): Document {
-  const document: Document = { rows: [], sections: [] };
+function documentOf(files: Shown[]): Document {
+  const document = new Document();
   for (const { heading, text } of files) {
     const title = visibleText(heading);
-    document.sections.push({ title, note: '', row: document.rows.length });
-    const body = hang('  ', visibleText(text), width, false);
-    document.rows = document.rows.concat(wrap(style.bold(title), width), body, '');
+    document.addSection(title, '', (width) => wrap(style.bold(title), width));
+    document.addLines(visibleText(text).split('\n'), (line, width) => hang('  ', line, width, false));
   }
   return document;
 }

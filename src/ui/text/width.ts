@@ -5,7 +5,11 @@ export const STYLE_CODE = /\x1b\[[\d;]*m/g;
 
 // Latin, punctuation, arrows, box drawing, braille and our own marks: one cell and one grapheme each.
 const NARROW = /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u25fc\u2800-\u28ff›✓✗−]*$/;
+// Besides those, none of these ever joins its neighbour: Greek, Cyrillic, kana, Han, Hangul syllables and faces.
+const MAY_JOIN =
+  /[^\t -~\u00a0-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u21ff\u2500-\u25fc\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60\u{1f600}-\u{1f64f}]/u;
 const SEGMENT_WINDOW = 256;
+const TAB = '  ';
 const MOST_MEASURED = 20_000;
 const measured = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
@@ -22,14 +26,17 @@ export function widthOf(text: string): number {
 }
 
 function cellsOf(grapheme: string): number {
+  const known = measured.get(grapheme);
+  if (known !== undefined) return known;
   if (measured.size > MOST_MEASURED) measured.clear();
-  const cells = measured.get(grapheme) ?? stringWidth(grapheme);
+  const cells = stringWidth(grapheme);
   measured.set(grapheme, cells);
   return cells;
 }
 
 export function graphemes(text: string): string[] {
   if (NARROW.test(text)) return text.split('');
+  if (!MAY_JOIN.test(text)) return [...text];
   segmenter ??= new Intl.Segmenter();
   const found: string[] = [];
   // On Node 20 each segment copies the whole input, so long text goes in windows.
@@ -57,7 +64,7 @@ export function breakLine(line: string, width: number, atWords: boolean): Span[]
   let used = 0;
   let afterSpace = { at: 0, used: 0 };
   for (const grapheme of graphemes(line)) {
-    const cells = cellsOf(withoutTabs(grapheme));
+    const cells = grapheme === '\t' ? TAB.length : cellsOf(grapheme);
     const hangs = atWords && grapheme === ' ' && used === width;
     while (used + cells > width && at > start && !hangs) {
       const cut = atWords && afterSpace.at > start ? afterSpace : { at, used };
@@ -73,5 +80,5 @@ export function breakLine(line: string, width: number, atWords: boolean): Span[]
 }
 
 export function withoutTabs(text: string): string {
-  return text.replaceAll('\t', '  ');
+  return text.replaceAll('\t', TAB);
 }

@@ -1,7 +1,8 @@
 import type { Chart } from '../../runtime/display.js';
-import { oneLine, plainText, visibleText } from '../../runtime/text.js';
+import { counted, oneLine, plainText, visibleText } from '../../runtime/text.js';
 import { drawChart } from '../chart/draw.js';
-import { previewDocument } from '../review/document.js';
+import { previewDocument } from '../review/preview.js';
+import { rowsFrom, START } from '../text/blocks.js';
 import { formatSeconds } from '../text/numbers.js';
 import { hang, truncate, wrap } from '../text/rows.js';
 import { hasColour, style } from '../text/style.js';
@@ -9,6 +10,11 @@ import { withoutTabs } from '../text/width.js';
 import type { PlanItem, Tone, ToolItem } from './items.js';
 
 const LIVE_OUTPUT_ROWS = 5;
+const FOLDED_ROWS = 4;
+const FOLDED_LENGTH = 1000;
+const MOST_PREVIEW_ROWS = 2000;
+/** The lines of a result that was cut say nothing of its size. */
+const CUT = /^\[Output cut: \d+ of (\d+) characters/m;
 const WORTH_TIMING_SECONDS = 2;
 
 const MARKS: Record<ToolItem['status'] | PlanItem['steps'][number]['status'], string> = {
@@ -27,6 +33,19 @@ const MARKS: Record<ToolItem['status'] | PlanItem['steps'][number]['status'], st
 
 export function userRows(text: string, width: number): string[] {
   return hang(`${style.accent('›')} `, style.bold(plainText(text)), width);
+}
+
+/** The two ends, since the request usually stands before a paste or after it. */
+export function foldedUserRows(text: string, width: number): string[] {
+  const [head = [], tail = []] = [text.slice(0, FOLDED_LENGTH), text.slice(-FOLDED_LENGTH)].map((end) =>
+    userRows(end, width),
+  );
+  const note = `… ${counted(text.length, 'character')} in all; ctrl+o shows them`;
+  return [
+    ...head.slice(0, FOLDED_ROWS),
+    truncate(style.dim(`  ${note}`), width),
+    ...tail.slice(1).slice(-FOLDED_ROWS),
+  ];
 }
 
 export function noticeRows(tone: Tone, text: string, width: number): string[] {
@@ -80,11 +99,16 @@ function gist({ status, output }: ToolItem): string {
     .trim()
     .replace(/^(\w+:)\n/, '$1 ')
     .split('\n');
+  const whole = CUT.exec(output)?.[1];
+  if (whole) return `${oneLine(first)} (${counted(Number(whole), 'character')})`;
   return oneLine(first) + (rest.length > 0 ? ` (+${rest.length} more)` : '');
 }
 
-function expandedRows({ preview, output }: ToolItem, width: number): string[] {
-  const { rows } = previewDocument(preview, width);
+function expandedRows({ preview, output, status }: ToolItem, width: number): string[] {
+  const rows = rowsFrom(previewDocument(preview).at(width), START, MOST_PREVIEW_ROWS + 1);
+  const whole = status === 'waiting' ? '; tab shows it' : status === 'ok' ? '; /export writes it' : '';
+  if (rows.length > MOST_PREVIEW_ROWS)
+    rows[MOST_PREVIEW_ROWS] = truncate(style.dim(`… There is more${whole}.`), width);
   const result = plainText(output).trimEnd();
   return result ? [...rows, ...(rows.length > 0 ? [''] : []), ...wrap(result, width, false)] : rows;
 }

@@ -20,8 +20,6 @@ export interface ToolItem {
   output: string;
   speaker?: string | undefined;
   seconds?: number;
-  /** Flipped from how the other calls are shown. */
-  toggled?: boolean;
 }
 
 export interface PlanItem {
@@ -30,16 +28,30 @@ export interface PlanItem {
   assumptions: string[];
 }
 
-/** `revision` rises with each change, so that rows are laid out again only then. */
-export type Item = { revision?: number } & (
-  | { kind: 'user'; text: string }
-  | { kind: 'notice'; tone: Tone; text: string }
-  /** Armature's own output, which lays itself out. */
-  | { kind: 'custom'; rows(width: number): string[] }
-  | ReplyItem
-  | ToolItem
-  | PlanItem
-);
+/** A longer message is a paste, which would bury the conversation. */
+const LONGEST_UNFOLDED = 3000;
+
+interface Shown {
+  /** Rises with each change, so that rows are laid out again only then. */
+  revision?: number;
+  /** Expanded while the others are folded, or the reverse. */
+  toggled?: boolean;
+}
+
+export type Item = Shown &
+  (
+    | { kind: 'user'; text: string }
+    | { kind: 'notice'; tone: Tone; text: string }
+    /** Armature's own output, which lays itself out. */
+    | { kind: 'custom'; rows(width: number): string[] }
+    | ReplyItem
+    | ToolItem
+    | PlanItem
+  );
+
+export function isFoldable(item: Item): boolean {
+  return item.kind === 'tool' || (item.kind === 'user' && item.text.length > LONGEST_UNFOLDED);
+}
 
 export function isSettled(item: Item): boolean {
   if (item.kind === 'reply') return !item.streaming;

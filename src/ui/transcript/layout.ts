@@ -1,9 +1,10 @@
 import { messageOf } from '../../runtime/errors.js';
 import { oneLine } from '../../runtime/text.js';
+import type { Blocks } from '../text/blocks.js';
 import { GrowingMarkdown, isMarkdownLoaded, loadMarkdown } from '../text/growing-markdown.js';
 import { style } from '../text/style.js';
-import { noticeRows, planRows, toolRows, userRows } from './item-rows.js';
-import type { Item, ReplyItem } from './items.js';
+import { foldedUserRows, noticeRows, planRows, toolRows, userRows } from './item-rows.js';
+import { type Item, isFoldable, type ReplyItem } from './items.js';
 
 /** A few screens' worth. */
 const ITEMS_CACHED = 300;
@@ -17,8 +18,8 @@ interface Laid {
 }
 
 /** The rows of each item, made when first looked at and kept for a while. */
-export class Layout {
-  /** Whether tool calls show their details. */
+export class Layout implements Blocks {
+  /** Whether tool calls show their details, and long messages all their text. */
   expanded = false;
   private width = 0;
   private readonly cache = new Map<Item, Laid>();
@@ -27,6 +28,10 @@ export class Layout {
     readonly items: readonly Item[],
     private readonly changed: () => void,
   ) {}
+
+  get count(): number {
+    return this.items.length;
+  }
 
   resize(width: number): void {
     if (width !== this.width) this.cache.clear();
@@ -38,7 +43,7 @@ export class Layout {
     const item = this.items[index];
     if (!item) return [];
     const joined = index === 0 || (item.kind === 'tool' && this.items[index - 1]?.kind === 'tool');
-    const key = `${item.revision} ${joined} ${item.kind === 'tool' ? this.expanded : isMarkdownLoaded()}`;
+    const key = `${item.revision} ${joined} ${isFoldable(item) ? this.expanded : isMarkdownLoaded()}`;
     const known = this.cache.get(item);
     if (known?.key === key) return known.rows;
 
@@ -70,9 +75,10 @@ export class Layout {
   }
 
   private lay(item: Item, markdown: GrowingMarkdown | undefined): string[] {
+    const expanded = this.expanded !== (item.toggled ?? false);
     switch (item.kind) {
       case 'user':
-        return userRows(item.text, this.proseWidth);
+        return (isFoldable(item) && !expanded ? foldedUserRows : userRows)(item.text, this.proseWidth);
       case 'notice':
         return noticeRows(item.tone, item.text, this.proseWidth);
       case 'custom':
@@ -80,7 +86,7 @@ export class Layout {
       case 'plan':
         return planRows(item, this.proseWidth);
       case 'tool':
-        return toolRows(item, this.width - 1, this.expanded !== (item.toggled ?? false));
+        return toolRows(item, this.width - 1, expanded);
       case 'reply':
         return this.replyRows(item, markdown ?? this.newMarkdown());
     }

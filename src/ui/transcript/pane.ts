@@ -1,6 +1,7 @@
 import type { Key } from '../terminal/keys.js';
+import { offset } from '../text/blocks.js';
 import { isMarkdownLoaded } from '../text/growing-markdown.js';
-import { type Item, isSettled } from './items.js';
+import { type Item, isFoldable, isSettled } from './items.js';
 import { Layout } from './layout.js';
 import { Search } from './search.js';
 import { change } from './transcript.js';
@@ -65,8 +66,7 @@ export class Pane {
         return true;
       case 'ctrl+o':
         layout.expanded = !layout.expanded;
-        for (const item of layout.items)
-          if (item.kind === 'tool' && item.toggled) change(item, { toggled: false });
+        for (const item of layout.items) if (item.toggled) change(item, { toggled: false });
         return true;
       default:
         if (search && (key.name === 'escape' || key.name === 'ctrl+c')) this.search = undefined;
@@ -77,11 +77,11 @@ export class Pane {
     }
   }
 
-  /** Expands or folds the tool call on a row of the screen. */
+  /** Expands or folds the item on a row of the screen. */
   click(row: number): void {
-    const place = this.viewport.offset(this.viewport.start, row);
+    const place = offset(this.layout, this.viewport.start, row);
     const item = this.layout.items[place.index];
-    if (item?.kind !== 'tool' || !this.layout.rowsAt(place.index)[place.row]) return;
+    if (!item || !isFoldable(item) || !this.layout.rowsAt(place.index)[place.row]) return;
     change(item, { toggled: !item.toggled });
     this.viewport.keepInView({ index: place.index, row: 0 });
   }

@@ -1,10 +1,14 @@
 import { applyKey, bufferOf } from '../editor/buffer.js';
 import type { Key } from '../terminal/keys.js';
+import type { Place } from '../text/blocks.js';
 import { highlight } from '../text/rows.js';
 import { unstyled, widthOf } from '../text/width.js';
-import type { Item } from './items.js';
+import { type Item, isFoldable } from './items.js';
 import { change } from './transcript.js';
-import type { Place, Viewport } from './viewport.js';
+import type { Viewport } from './viewport.js';
+
+/** More than an expanded call shows. */
+const LONGEST_DETAIL = 500_000;
 
 /** Finds words in the transcript as they are typed, from the newest back. */
 export class Search {
@@ -68,7 +72,7 @@ export class Search {
     const matches = (): number[] =>
       layout.rowsAt(index).flatMap((row, at) => (unstyled(row).toLowerCase().includes(this.query) ? at : []));
     const inSource = source?.includes(this.query);
-    if (item?.kind === 'tool' && inSource && matches().length === 0)
+    if (item && isFoldable(item) && inSource && matches().length === 0)
       change(item, { toggled: !layout.expanded });
     const found = matches();
     // The words may be split over two rows.
@@ -80,5 +84,5 @@ function sourceOf(item: Item): string | undefined {
   if (item.kind === 'custom' || item.kind === 'plan') return undefined;
   if (item.kind !== 'tool') return item.text;
   const { title, summary = [], detail } = item.preview;
-  return [title, ...summary, detail?.text, item.output].join('\n');
+  return [title, ...summary, detail?.text.slice(0, LONGEST_DETAIL), item.output].join('\n');
 }

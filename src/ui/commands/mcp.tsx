@@ -1,6 +1,8 @@
 import type { McpServer } from '../../mcp/server.js';
 import { InputError } from '../../runtime/errors.js';
 import { counted, oneLine } from '../../runtime/text.js';
+import { Picker } from '../components/picker.js';
+import { style } from '../text/style.js';
 import type { Command, CommandContext } from './command.js';
 
 const NAMES_SHOWN = 30;
@@ -12,7 +14,8 @@ export const mcp: Command = {
   argument: '[SERVER | reconnect [SERVER]]',
   choices: [{ text: 'reconnect', note: 'Start the servers afresh' }],
   summary: "Show each MCP server's state and tools",
-  async run({ app, conversation, print }, argument) {
+  async run(context, argument) {
+    const { app, conversation, print } = context;
     const { folder } = conversation.session.state;
     const [, reconnect, name] = /^(reconnect(?:\s+|$))?(.*)$/is.exec(argument.trim()) ?? [];
     const all = app.mcp.in(folder);
@@ -29,10 +32,39 @@ export const mcp: Command = {
       await Promise.all(chosen.map((server) => server.reconnect()));
     }
     for (const server of chosen) if (server.state.status === 'idle') void server.connect();
-    const entries = chosen.map((server) => describe(server, Boolean(name) && !reconnect));
-    print(app.redact(entries.join('\n\n'), folder));
+    const named = name && !reconnect ? chosen[0] : undefined;
+    print(app.redact(chosen.map((server) => describe(server, server === named)).join('\n\n'), folder));
+    if (named && named.tools.length > NAMES_SHOWN) await browse(context, named);
   },
 };
+
+/** More tools than a transcript can show are searched instead. */
+function browse(
+  { app, conversation, openView, print }: CommandContext,
+  { name, tools }: McpServer,
+): Promise<void> {
+  const masked = (text: string): string => app.redact(text, conversation.session.state.folder);
+  const options = tools.map((tool) => ({
+    label: masked(tool.ownName),
+    note: masked(tool.description),
+    value: tool,
+  }));
+  return openView((close) => {
+    const show = (tool: (typeof tools)[number]): void => {
+      print(masked(`\`${tool.name}\`  \n${literal(tool.description)}`));
+      close();
+    };
+    const heading = `  ${style.bold(oneLine(name))}   ${style.dim(counted(tools.length, 'tool'))}`;
+    return (
+      <Picker
+        heading={[heading]}
+        options={options}
+        actions={[['enter', 'read', show]]}
+        back={['close', close]}
+      />
+    );
+  });
+}
 
 /** Connects, in the background, the servers that have not been tried, and tells of those that fail. */
 export function connectServers({ app, conversation }: CommandContext): void {
@@ -55,10 +87,13 @@ function describe({ name, settings, state, tools }: McpServer, inFull: boolean):
 
   const { revision = '', catalog } = state.link;
   const warnings = catalog.warnings.slice(0, inFull ? undefined : WARNINGS_SHOWN);
-  const more = tools.length > NAMES_SHOWN ? [`… (/mcp ${literal(name)} lists all)`] : [];
+  const isLong = tools.length > NAMES_SHOWN;
+  const names = tools.slice(0, NAMES_SHOWN).map(({ ownName }) => literal(ownName));
   const listed = inFull
-    ? tools.map((tool) => `- \`${tool.name}\` ${literal(oneLine(tool.description, SUMMARY_LENGTH))}`)
-    : [[...tools.slice(0, NAMES_SHOWN).map(({ ownName }) => literal(ownName)), ...more].join(', ')];
+    ? (isLong ? [] : tools).map(
+        (tool) => `- \`${tool.name}\` ${literal(oneLine(tool.description, SUMMARY_LENGTH))}`,
+      )
+    : [[...names, ...(isLong ? [`… (/mcp ${literal(name)} searches them)`] : [])].join(', ')];
   return [
     `${heading} · connected · ${literal(revision)} · ${counted(tools.length, 'tool')}`,
     ...warnings.map((warning) => `Warning: ${literal(warning)}`),
