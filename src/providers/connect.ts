@@ -1,6 +1,6 @@
 import { estimateTokens } from '../runtime/context/tokens.js';
 import type { Model, ModelReply } from '../runtime/model.js';
-import type { Answer, Attempt, OpenAdapter, Target } from './adapter.js';
+import type { Adapter, Answer, Attempt, OpenAdapter, Target } from './adapter.js';
 import { promptTokens } from './fit.js';
 import { preparePrompt } from './history.js';
 import { costOf, listedContextLength } from './prices.js';
@@ -15,10 +15,7 @@ export async function connect(requested: Target): Promise<Model> {
   const target = { ...requested, name: adapter.name };
   const { provider, name } = target;
   const { env: _env, api_key: _key, keySource: _source, ...settings } = target;
-  let notice =
-    target.small === undefined && adapter.whySmall
-      ? `${provider}/${name} is treated as a small model and given less to do, since ${adapter.whySmall}. Give it a larger context, or set small: false in its settings.`
-      : undefined;
+  let notice = target.small === undefined ? smallNotice(`${provider}/${name}`, adapter) : undefined;
   return {
     id: `${provider}/${name}`,
     settings,
@@ -43,4 +40,12 @@ export async function connect(requested: Target): Promise<Model> {
       };
     },
   };
+}
+
+/** Whoever chose a `local` model was told that it can do less. */
+function smallNotice(id: string, { small, whySmall, serverless }: Adapter): string | undefined {
+  if (whySmall)
+    return `${id} is treated as a small model and given less to do, since ${whySmall}. Give it a larger context, or set small: false in its settings.`;
+  if (!small || serverless) return undefined;
+  return `${id} is a small model, so it is not offered views, roles, files or the shell. To offer it everything, set small: false in its settings.`;
 }

@@ -43,7 +43,7 @@ export function refusal(
     const remedy = 'Wait for it to reset, raise it, or choose another model.';
     return fail(`The daily quota for ${target.name} at ${who} is spent`, remedy);
   }
-  if (status === 429) return fail(`${who} is limiting the rate of requests`, '', passing);
+  if (status === 429) return fail(`${who} is limiting the rate of requests`, '', { ...passing, busy: true });
   if (status === 401 || BAD_KEY.test(body)) {
     return target.keySource
       ? fail(`${who} refused the API key`, `Check ${target.keySource}.`)

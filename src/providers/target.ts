@@ -46,14 +46,24 @@ export function targetOf(choice: Choice, env: NodeJS.ProcessEnv): Target {
   return { ...choice, url, api_key, keySource, env };
 }
 
-export function noModel(cause: string, settingsFile: string): InputError {
+export class NoModelError extends InputError {
+  constructor(
+    message: string,
+    /** Why Ollama, which is tried last, would not do. */
+    readonly ollama: string,
+  ) {
+    super(message);
+  }
+}
+
+export function noModel(cause: string, settingsFile: string): NoModelError {
   const keys = PROVIDER_NAMES.flatMap((provider) => {
     const { title, keyVariables } = PROVIDERS[provider];
     const variable = keyVariables.find((name) => name.startsWith(provider.toUpperCase()));
     return variable ? `  export ${variable}=...`.padEnd(33) + title : [];
   });
   const [usual, smaller] = CATALOG.map((model) => `${model.name} (${downloadSize(model)})`);
-  return new InputError(
+  return new NoModelError(
     [
       'Armature needs a model. Set one of these keys, in your shell or in a .env file:',
       ...keys,
@@ -63,6 +73,7 @@ export function noModel(cause: string, settingsFile: string): InputError {
       `The next task then downloads ${usual} or, where that cannot be had or memory is short, ${smaller}.`,
       'Any other server can be named in the same file.',
     ].join('\n'),
+    cause,
   );
 }
 

@@ -108,13 +108,16 @@ export class ModelError extends Error {
   readonly retryable: boolean;
   /** The delay that the provider asked for. */
   readonly retryAfterMs: number | undefined;
+  /** The provider knows the key and the model, and only has no room now. */
+  readonly busy: boolean;
 
   constructor(
     message: string,
-    options: { retryable?: boolean; retryAfterMs?: number; cause?: unknown } = {},
+    options: { retryable?: boolean; retryAfterMs?: number; busy?: boolean; cause?: unknown } = {},
   ) {
     super(message, { cause: options.cause });
     this.retryable = options.retryable ?? false;
     this.retryAfterMs = options.retryAfterMs;
+    this.busy = options.busy ?? options.retryAfterMs !== undefined;
   }
 }

@@ -186,7 +186,7 @@ test.each([
   expect([sent.split('< |im_end|>').length, sent.split(code).length]).toEqual([4, 4]);
 });
 
-test('a large model that counts as small for its window says so once, unless the settings decide', async () => {
+test('a model that counts as small says so once, unless the settings decide', async () => {
   const warningsOf = async (llama, changes = {}) => {
     const { model } = await served('openai', { llama: { ...LARGE, ...llama } }, () => 'Hi', changes);
     return [...(await ask(model)).warnings, ...(await ask(model)).warnings];
@@ -194,6 +194,8 @@ test('a large model that counts as small for its window says so once, unless the
   const short = { contextLength: 4096 };
   expect(await warningsOf(short)).toEqual([expect.stringMatching(/small model.*4,096 tokens.*small: false/)]);
   expect(await warningsOf(short, { small: true })).toEqual([]);
-  expect(await warningsOf({ ...short, parameters: 1e9 })).toEqual([]);
+  expect(await warningsOf({ ...short, parameters: 1e9 })).toEqual([
+    expect.stringMatching(/not offered views.*small: false/),
+  ]);
   expect(await warningsOf({})).toEqual([]);
 });

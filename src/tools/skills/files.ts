@@ -11,9 +11,7 @@ const LEFT_BEHIND = new Set(['node_modules', '__pycache__', '.git', '.DS_Store']
 /** The project's AGENTS.md files, outermost first. */
 export function instructionFiles(root: string): string[] {
   const enters = (name: string): boolean => !name.startsWith('.') && !NOT_SEARCHED.has(name);
-  return walk(root, '.', MAX_DEPTH, enters).filter(
-    (path) => posix.basename(path).toLowerCase() === 'agents.md',
-  );
+  return walk(root, '.', MAX_DEPTH, enters, (name) => name.toLowerCase() === 'agents.md');
 }
 
 /** Every file of the project's skills, or of one. */
@@ -27,7 +25,7 @@ export function skillFiles(root: string, name?: string): string[] {
 
 export function filesUnder(root: string, folder: string): string[] {
   const counts = (name: string): boolean => !LEFT_BEHIND.has(name);
-  return walk(root, folder, DEEPEST_FILE, counts).filter((path) => counts(posix.basename(path)));
+  return walk(root, folder, DEEPEST_FILE, counts, counts);
 }
 
 /** Whether a model reads this file as guidance once it is trusted. */
@@ -35,16 +33,18 @@ export function isGuidance(path: string): boolean {
   return path.startsWith(`${SKILLS_FOLDER}/`) || posix.basename(path).toLowerCase() === 'agents.md';
 }
 
+type ByName = (name: string) => boolean;
+
 /** Level by level. A link is listed as a file, and not followed. */
-function walk(root: string, start: string, depth: number, enters: (name: string) => boolean): string[] {
+function walk(root: string, start: string, depth: number, enters: ByName, lists: ByName): string[] {
   const found: string[] = [];
   let folders = [start];
   for (let level = 0; level <= depth; level++) {
     const inner: string[] = [];
     for (const folder of folders) {
       for (const entry of entriesOf(root, folder)) {
-        if (!entry.isDirectory()) found.push(posix.join(folder, entry.name));
-        else if (enters(entry.name)) inner.push(posix.join(folder, entry.name));
+        const [wanted, list] = entry.isDirectory() ? [enters, inner] : [lists, found];
+        if (wanted(entry.name)) list.push(posix.join(folder, entry.name));
       }
     }
     folders = inner;
