@@ -3,7 +3,8 @@ import type { Model, ModelReply, ModelRequest } from '../model.js';
 import { mapText } from '../secrets.js';
 
 /** Raise it when a key or a stored reply changes shape. Older entries are then never found, and expire. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
+const LONG_TEXT = 200;
 
 export interface ResponseCache {
   get(key: string): Promise<string | undefined>;
@@ -57,12 +58,23 @@ function isUsable({ finish, text, calls }: ModelReply): boolean {
 }
 
 function keyOf(identity: string, { system, tools, messages }: ModelRequest): string {
-  const parts = [identity, JSON.stringify(system), tools.map(digestOf).join(), messages.map(digestOf).join()];
+  const parts = [identity, digestOf(system), tools.map(knownDigest).join(), messages.map(knownDigest).join()];
   return hash('sha256', parts.join('\n'), 'base64url');
 }
 
-function digestOf(part: object): string {
-  const digest = digests.get(part) ?? hash('sha256', JSON.stringify(part), 'base64url');
+/** Escaping a long text as JSON takes several times as long as hashing it, so its own digest stands in for it. */
+function digestOf(value: unknown): string {
+  const json = JSON.stringify(value, (_, item: unknown) => {
+    if (typeof item !== 'string') return item;
+    return item.length > LONG_TEXT && item.isWellFormed()
+      ? `#${hash('sha256', item, 'base64url')}`
+      : ` ${item}`;
+  });
+  return json.length > LONG_TEXT ? hash('sha256', json, 'base64url') : json;
+}
+
+function knownDigest(part: object): string {
+  const digest = digests.get(part) ?? digestOf(part);
   digests.set(part, digest);
   return digest;
 }
