@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { InputError } from './errors.js';
+import { finderOf } from './find-many.js';
 import { formsOf } from './secret-forms.js';
 import { SEAL, type Secrets } from './secrets.js';
 import { REDACTED } from './text.js';
@@ -18,11 +19,14 @@ export function knownSecrets(plain: Mask[], key: () => Buffer | string): Secrets
   const forms = masks.map(([form]) => form);
   // Most strings of a run are keys and names, too short to hold a secret.
   const shortest = forms.at(-1)?.length ?? Number.POSITIVE_INFINITY;
-  const replaced = (text: string, by: (mask: Mask) => string): string =>
-    masks.reduce(
-      (rest, mask) => (rest.includes(mask[0]) ? rest.replaceAll(mask[0], () => by(mask)) : rest),
-      text,
-    );
+  let find: ReturnType<typeof finderOf> | undefined;
+  const replaced = (text: string, by: (mask: Mask) => string): string => {
+    find ??= finderOf(forms);
+    return find(text).reduce((rest, place) => {
+      const mask = masks[place] as Mask;
+      return rest.replaceAll(mask[0], () => by(mask));
+    }, text);
+  };
   const maskForms = (text: string): string => replaced(text, ([, show]) => show);
   const maskUnwrapped = (block: string): string => {
     const whole = block.replace(/\r?\n(?!$)/g, '');
