@@ -1,16 +1,17 @@
+import { withInertTags } from './text.js';
+
 export interface StepResult {
   id: string;
   text: string;
 }
 
-/** A result can quote a web page or a server, which must not end the result or pose as the user. */
-const OWN_TAG = /<(?=[\s/]*(result|user_request|memories)\b)/gi;
+const OWN_TAGS = ['result', 'user_request', 'memories'];
 
 /** What an agent reads of the request, and of the steps before its own. */
 export function handover(request: string, results: readonly StepResult[]): string {
   return [
     `<user_request>\n${request}\n</user_request>`,
-    ...results.map(({ id, text }) => `<result step="${id}">\n${text.replace(OWN_TAG, '&lt;')}\n</result>`),
+    ...results.map(({ id, text }) => `<result step="${id}">\n${withInertTags(text, OWN_TAGS)}\n</result>`),
   ].join('\n\n');
 }
 

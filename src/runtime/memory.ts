@@ -1,4 +1,5 @@
 import type { JournalEvent } from './events.js';
+import { withInertTags } from './text.js';
 
 export type RecallSubject = 'message' | 'task';
 
@@ -13,7 +14,7 @@ export interface LongTermMemory {
 /** Empty when there are none. */
 export function memoriesBlock(memories: readonly string[]): string {
   if (memories.length === 0) return '';
-  const lines = memories.map((text) => `- ${text.replace(/<(?=\s*\/?\s*memories)/gi, '&lt;')}`);
+  const lines = memories.map((text) => `- ${withInertTags(text, ['memories'])}`);
   return `<memories note="From earlier sessions. Use what helps; the request prevails.">\n${lines.join('\n')}\n</memories>`;
 }
 

@@ -28,6 +28,11 @@ export function visibleText(text: string): string {
   });
 }
 
+/** Quoted text may be a web page's or a server's, which must not end its own block or pose as the user. */
+export function withInertTags(text: string, names: readonly string[]): string {
+  return text.replace(new RegExp(`<(?=[\\s/]*(${names.join('|')})\\b)`, 'gi'), '&lt;');
+}
+
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
 }

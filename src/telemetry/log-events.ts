@@ -25,30 +25,19 @@ function lineOf(event: SessionEvent): [level: keyof Log, fields: object] | undef
       return ['info', { call: event.approval.callId, tool: event.approval.tool }];
     case 'approval_answered':
       return ['info', { call: event.callId, decision: event.answer.decision, by: event.by }];
-    case 'context_compacted':
-      return [
-        'info',
-        {
-          agent: event.agent,
-          before: event.before,
-          after: event.after,
-          failure: event.failure,
-        },
-      ];
+    case 'context_compacted': {
+      const { agent, before, after, failure } = event;
+      return ['info', { agent, before, after, failure }];
+    }
     case 'model_replied':
     case 'model_consulted': {
       const { agent, model, usage, cost, cached } = event;
       return ['debug', { agent, model, usage, cost, cached }];
     }
-    case 'tool_finished':
-      return [
-        event.status === 'ok' ? 'debug' : 'info',
-        {
-          call: event.callId,
-          tool: event.tool,
-          status: event.status,
-        },
-      ];
+    case 'tool_finished': {
+      const { callId: call, tool, status } = event;
+      return [status === 'ok' ? 'debug' : 'info', { call, tool, status }];
+    }
     case 'retry_scheduled':
     case 'reply_discarded':
       return ['warn', { run: event.runId, reason: event.reason }];

@@ -2,8 +2,7 @@ import { type Agent, toolSpecs } from '../agent.js';
 import { InputError } from '../errors.js';
 import type { Journal } from '../journal.js';
 import { readOutputTool, storeOutput } from '../long-output.js';
-import type { Message, ModelRequest } from '../model.js';
-import { ModelError } from '../model.js';
+import { type Message, ModelError, type ModelRequest } from '../model.js';
 import type { Runtime } from '../turn.js';
 import {
   type ContextChange,

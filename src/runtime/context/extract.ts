@@ -1,6 +1,6 @@
 import type { Message } from '../model.js';
 import { isSummary } from './compaction.js';
-import { estimateTokens } from './tokens.js';
+import { BYTES_PER_TOKEN, estimateTokens } from './tokens.js';
 
 const LONGEST_ENTRY = 8000;
 const SHORTEST_ENTRY = 120;
@@ -65,7 +65,7 @@ export function condense(entries: readonly Entry[], budget: number): string[] {
 /** Keeps the start and the end. */
 export function clipToTokens(text: string, budget: number): string {
   let kept = text;
-  for (let length = budget * 3; estimateTokens(kept) > budget && length > 1; length *= 0.9) {
+  for (let length = budget * BYTES_PER_TOKEN; estimateTokens(kept) > budget && length > 1; length *= 0.9) {
     kept = clip(text, length);
   }
   return kept;

@@ -4,6 +4,7 @@ import { messageOf } from '../errors.js';
 import type { Journal } from '../journal.js';
 import { type Message, type Model, ModelError } from '../model.js';
 import { secretsIn } from '../secrets.js';
+import { withInertTags } from '../text.js';
 import type { Runtime } from '../turn.js';
 import { isSummary } from './compaction.js';
 import { clipToTokens, condense, type Entry, entriesOf } from './extract.js';
@@ -18,7 +19,7 @@ const MOST_ATTEMPTS = 3;
 const RETRY_MS = 1000;
 const LONGEST_WAIT_MS = 10_000;
 const TOKENS_PER_WORD = 2.5;
-const OWN_TAG = /<(?=[\s/]*(summary|transcript|project|plan_steps|user_request|memories)\b)/gi;
+const OWN_TAGS = ['summary', 'transcript', 'project', 'plan_steps', 'user_request', 'memories'];
 
 const SYSTEM = `You write notes for an assistant that is about to lose the transcript below, and must carry on from your notes alone.
 Merge the earlier summary, if there is one, with the transcript. Use short lines under these headings:
@@ -54,7 +55,7 @@ export async function summarise(
   const earlier = messages.find(isSummary)?.summary ?? '';
   const spent = { cost: 0 };
   const asData = (text: string): string =>
-    clipToTokens(inert(runtime.redact(text, journal.state.folder)), budget);
+    clipToTokens(withInertTags(runtime.redact(text, journal.state.folder), OWN_TAGS), budget);
 
   for (let attempt = 1; ; attempt++) {
     try {
@@ -92,7 +93,7 @@ function partsOf({ model, keep = '' }: SummaryJob, entries: Entry[], budget: num
   const parts: { lines: string[]; tokens: number }[] = [];
   for (const whole of condense(entries, Math.min(room * (MOST_CALLS - 1), MOST_TOKENS_READ))) {
     // No part is then left more than a quarter empty.
-    const line = clipToTokens(inert(whole), room / MOST_CALLS);
+    const line = clipToTokens(withInertTags(whole, OWN_TAGS), room / MOST_CALLS);
     const tokens = estimateTokens(line);
     const last = parts.at(-1);
     if (last && last.tokens + tokens <= room) {
@@ -142,9 +143,4 @@ async function ask(
   });
   if (finish === 'refused' || reply.text.trim() === '') throw new ModelError(`${model.id} gave no summary.`);
   return reply.text.trim();
-}
-
-/** The text can quote a web page or a server, which must not end its own block or pose as the user. */
-function inert(text: string): string {
-  return text.replace(OWN_TAG, '&lt;');
 }

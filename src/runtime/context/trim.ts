@@ -2,7 +2,7 @@ import { pieceNote } from '../long-output.js';
 import type { Message, ToolResult } from '../model.js';
 import type { TrimmedResult } from './compaction.js';
 import { tokensOf } from './meter.js';
-import { estimateTokens } from './tokens.js';
+import { BYTES_PER_TOKEN, estimateTokens } from './tokens.js';
 
 /** What stays of an old result, in characters. */
 const STUB = 240;
@@ -36,7 +36,11 @@ export function trimEvenly(
   const excess = tokensOf(step) - budget;
   if (excess <= 0) return [];
   const results = resultsIn(step);
-  for (let length = Math.max(STUB, budget * 3); ; length = Math.max(STUB, Math.floor(length * 0.8))) {
+  for (
+    let length = Math.max(STUB, budget * BYTES_PER_TOKEN);
+    ;
+    length = Math.max(STUB, Math.floor(length * 0.8))
+  ) {
     const long = results.filter(({ text }) => text.length > length + STUB);
     const trimmed = long.map((result) => cutTo(result, length, how));
     if (estimateTokens(long) - estimateTokens(trimmed) > excess) return trimmed;
