@@ -1,10 +1,11 @@
 import type { GenerateOptions, Model, ModelReply, ModelRequest } from './model.js';
+import { checkReply, checkTextLength } from './reply-limits.js';
 import { mapText, type Secrets } from './secrets.js';
 
 /** Fewer characters than this give nothing away, and holding them back would make ordinary text stutter. */
 const SHORTEST_HELD = 4;
 
-/** Asks the model, with no secret in what it streams, replies or fails with. */
+/** Asks the model, with no secret in what it streams, replies or fails with. One that writes without end is stopped. */
 export async function generateDiscreetly(
   model: Model,
   secrets: Secrets,
@@ -14,8 +15,15 @@ export async function generateDiscreetly(
   const { mask, seal } = secrets;
   const stream = maskedStream(secrets, options.onText);
   const onWarning = (text: string): void => options.onWarning(mask(text));
+  let streamed = 0;
+  const onText = (piece: string): void => {
+    streamed += piece.length;
+    checkTextLength(model, streamed);
+    stream.write(piece);
+  };
   try {
-    const reply = await model.generate(request, { ...options, onText: stream.write, onWarning });
+    const reply = await model.generate(request, { ...options, onText, onWarning });
+    checkReply(model, reply);
     stream.end();
     // A provider signs its own form of a reply, so that can be dropped but not changed.
     const native = mapText(reply.native, mask) === reply.native ? reply.native : undefined;
