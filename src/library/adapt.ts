@@ -17,9 +17,6 @@ const GRAPH_AGENT = 'graph:';
 export const START_GRAPH = 'graph:start';
 export const RETRY_GRAPH = 'graph:retry';
 
-/** What a node threw in this process. */
-export const causes = new WeakMap<GraphLog, unknown>();
-
 export function runtimeAgent({ name, instructions, tools = [] }: Agent): RuntimeAgent {
   const own = tools.map(runtimeTool);
   return {
@@ -54,10 +51,10 @@ function runtimeTool(tool: AnyTool): Tool {
     }),
     concurrent: risk === 'read',
     prepare(given) {
-      const args = argsOf(given);
-      const asks = typeof requiresApproval === 'function' ? requiresApproval(args) : requiresApproval;
-      const title = tool.title?.(args) ?? name;
-      return { preview: { title, risk, ...(asks && { requiresApproval: true }) }, data: given };
+      const asks =
+        typeof requiresApproval === 'function' ? requiresApproval(argsOf(given)) : requiresApproval;
+      const title = tool.title?.(argsOf(given)) ?? name;
+      return { preview: asks ? { title, risk, requiresApproval: true } : { title, risk }, data: given };
     },
     async execute(given, context) {
       const { signal, onStatus, turn, call } = context;
@@ -118,7 +115,7 @@ function graphTool(name: string, graph: GraphParts<never>): Tool {
         const ended = await new GraphRun(turn, call, graph, log).advance();
         if (ended === WAITING) return WAITING;
         const { cause, ...outcome } = ended;
-        causes.set(log, cause);
+        log.cause = cause;
         journal.appendSoon({ type: 'graph_finished', outcome });
       }
       return { text: 'The graph has ended.', failed: call.run.outcome?.status !== 'done' };

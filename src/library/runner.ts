@@ -7,7 +7,7 @@ import type { Json } from '../runtime/model.js';
 import { Session } from '../runtime/session.js';
 import { checkedSessionId, newSessionId, SessionBusyError, type SessionSummary } from '../runtime/store.js';
 import type { Runtime } from '../runtime/turn.js';
-import { causes, RETRY_GRAPH, START_GRAPH } from './adapt.js';
+import { RETRY_GRAPH, START_GRAPH } from './adapt.js';
 import type { Agent } from './agent.js';
 import { Graph, type GraphParts } from './graph.js';
 import type { AnswerOptions, CommandOptions, RunnerOptions, RunOptions } from './options.js';
@@ -187,14 +187,13 @@ export class Runner<State = undefined, Input = string> {
     { signal, starts, isMadeUp }: CommandOptions & { starts?: 'run' | 'retry'; isMadeUp?: boolean },
     act: (session: Session) => Promise<unknown>,
   ): Run<State> {
-    return streamed(async (hear) => {
+    return streamed(async (begin) => {
       const use = this.inUse.get(id) ?? this.open(id);
       const { session } = use;
       this.inUse.set(id, use);
       use.commands++;
       // What goes wrong in cancelling goes wrong in the work too, and is thrown there.
       const cancel = (): void => void session.cancel().catch(() => {});
-      let unsubscribe = (): void => {};
       try {
         if (!isMadeUp) await session.refresh();
         if (starts !== 'run' && session.state.counts.turns === 0)
@@ -202,13 +201,12 @@ export class Runner<State = undefined, Input = string> {
         await this.requireOwn(session);
         signal?.throwIfAborted();
         signal?.addEventListener('abort', cancel);
-        unsubscribe = session.subscribe((event) => hear(event));
+        begin(session);
         if (starts && !session.isWorking) use.turnsSeen = session.state.counts.turns;
         await act(session);
         return this.resultOf(session);
       } finally {
         signal?.removeEventListener('abort', cancel);
-        unsubscribe();
         if (--use.commands === 0) this.inUse.delete(id);
       }
     });
@@ -247,7 +245,7 @@ export class Runner<State = undefined, Input = string> {
     const open = approvals.length > 0 ? 'waiting' : 'unfinished';
     const { status, text } = turn || !lastOutcome ? ({ status: open, text: '' } as const) : lastOutcome;
     const values = this.graph && log ? Progress.of(this.graph, log).state() : turn?.root.direct?.args;
-    const cause = log && causes.get(log);
+    const cause = log?.cause;
     return {
       id,
       status,

@@ -26,7 +26,7 @@ export async function clear(
   const consent = tool.consent?.(args, context);
   if (consent && !(await hasConsent(turn, open, consent))) return undefined;
 
-  const prepared = await prepare(open, tool, args, context);
+  const prepared = await (open.started ? prepareAgain(tool, args, context) : tool.prepare(args, context));
   const { mask } = secretsOf(turn);
   const preview = mapText(prepared.preview, mask);
   if (tool.resumable && open.started) return { preview, data: prepared.data, allowedBy: 'its earlier start' };
@@ -86,16 +86,11 @@ async function ask(
 }
 
 /** A call that was cut short may fail now just because it had its effect then. */
-async function prepare(
-  open: CallState,
-  tool: Tool,
-  args: unknown,
-  context: ToolContext,
-): Promise<Prepared<unknown>> {
+async function prepareAgain(tool: Tool, args: unknown, context: ToolContext): Promise<Prepared<unknown>> {
   try {
     return await tool.prepare(args, context);
   } catch (error) {
-    throw open.started ? new Error(`Not run again: ${UNKNOWN_OUTCOME}. ${messageOf(error)}`) : error;
+    throw new Error(`Not run again: ${UNKNOWN_OUTCOME}. ${messageOf(error)}`);
   }
 }
 

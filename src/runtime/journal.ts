@@ -1,5 +1,11 @@
 import { InputError } from './errors.js';
-import { JOURNAL_VERSION, type JournalEvent, type LiveEvent, type SessionEvent } from './events.js';
+import {
+  JOURNAL_VERSION,
+  type JournalEvent,
+  type LiveEvent,
+  type SessionEvent,
+  type StoredEvent,
+} from './events.js';
 import { applyEvent, emptyState, isOneCall, type SessionState, waitingApprovals } from './state.js';
 import { DamagedSessionError, type JournalStore, type SessionSummary } from './store.js';
 
@@ -89,20 +95,7 @@ export class Journal {
 
   /** Settles when all that was appended is stored. */
   flush(): Promise<void> {
-    const events = this.unwritten;
-    if (events.length === 0) return this.lastWrite;
-    this.unwritten = [];
-    const stored = events.filter((event) => 'seq' in event);
-    const changesSummary = stored.some(({ type }) => CHANGES_SUMMARY.has(type));
-    const summary = changesSummary ? this.summary(stored.at(-1)?.at ?? 0) : undefined;
-    const { isHalted } = this;
-    this.unannounced = events;
-    this.lastWrite = this.lastWrite.then(async () => {
-      if (isHalted) throw new Error(`Session ${this.sessionId} was left to another process.`);
-      await this.store.append(this.sessionId, stored, summary);
-      for (const event of events) this.announce(event);
-      if (this.unannounced === events) this.unannounced = undefined;
-    });
+    if (this.unwritten.length > 0) this.lastWrite = this.write();
     return this.lastWrite;
   }
 
@@ -113,6 +106,7 @@ export class Journal {
   }
 
   emit(event: LiveEvent): void {
+    if (this.listeners.size === 0) return;
     const dated = Object.assign({}, event, { sessionId: this.sessionId, at: Date.now() });
     const queue = this.unwritten.length > 0 ? this.unwritten : this.unannounced;
     if (queue) queue.push(dated);
@@ -129,10 +123,33 @@ export class Journal {
     return this.store.getBlob(this.sessionId, key);
   }
 
-  // Object.assign is several times faster than a spread on objects of so many shapes.
+  // The event itself is dated, since copying objects of so many shapes is slow.
   private take(event: JournalEvent, at: number): void {
     this.apply(event);
-    this.unwritten.push(Object.assign({}, event, { at, sessionId: this.sessionId, seq: ++this.seq }));
+    const stored = event as StoredEvent;
+    stored.at = at;
+    stored.sessionId = this.sessionId;
+    stored.seq = ++this.seq;
+    this.unwritten.push(stored);
+  }
+
+  private async write(): Promise<void> {
+    const { unwritten: events, isHalted } = this;
+    this.unwritten = [];
+    this.unannounced = events;
+    const stored = events.filter((event) => 'seq' in event);
+    const changesSummary = stored.some(({ type }) => CHANGES_SUMMARY.has(type));
+    const summary = changesSummary ? this.summary(stored.at(-1)?.at ?? 0) : undefined;
+    if (summary) {
+      // In a program that runs turn after turn without a wait, the timers would keep every session in memory.
+      clearImmediate(this.flushTimer);
+      this.flushTimer = undefined;
+    }
+    await this.lastWrite;
+    if (isHalted) throw new Error(`Session ${this.sessionId} was left to another process.`);
+    await this.store.append(this.sessionId, stored, summary);
+    for (const event of events) this.announce(event);
+    if (this.unannounced === events) this.unannounced = undefined;
   }
 
   private async readOn(): Promise<void> {

@@ -28,7 +28,7 @@ export async function settleCalls(turn: TurnContext, run: RunState, agent: Agent
     const lane = tool.lane?.(args);
     if (lane !== undefined && heldLanes.has(lane)) break;
     const settling = settleCall(turn, open, tool, args, behind && !tool.concurrent);
-    if (tool.concurrent) alongside.push(settling);
+    if (tool.concurrent && run.calls.length > 1) alongside.push(settling);
     else await settling;
     if (open.result) continue;
     behind ||= !tool.concurrent;

@@ -36,28 +36,34 @@ export interface PolicyRequest {
  * Precedence: a reject rule, the risk of losing data or a tool's demand, an interrupt rule,
  * a command that may be one of those that such rules name, allow rules, then the mode.
  */
-export function decide({ mode, rules }: Policy, { agent, tool, preview }: PolicyRequest): Verdict {
-  const forCall = rules.filter(
-    (rule) =>
-      [tool, preview.tool ?? tool].some((name) => namesTool(rule.tool, name)) &&
-      (rule.agent ?? agent) === agent,
-  );
+export function decide({ mode, rules }: Policy, request: PolicyRequest): Verdict {
+  const { preview } = request;
+  const forCall = rules.filter((rule) => isFor(rule, request));
+  const ruled = forCall.length > 0 ? byRules(forCall, preview) : undefined;
+  if (ruled?.decision === 'reject') return ruled;
+  if (preview.risk === 'destructive') return { decision: 'interrupt', reason: 'it can lose data' };
+  if (preview.requiresApproval) return { decision: 'interrupt', reason: 'the tool requires approval' };
+  const unasked = mode === 'yolo' || (mode === 'confirm' && preview.risk === 'read');
+  return ruled ?? { decision: unasked ? 'allow' : 'interrupt', reason: `mode ${mode}` };
+}
+
+function isFor(rule: Rule, { agent, tool, preview }: PolicyRequest): boolean {
+  const isNamed = namesTool(rule.tool, tool) || namesTool(rule.tool, preview.tool ?? tool);
+  return isNamed && (rule.agent ?? agent) === agent;
+}
+
+/** Nothing where they leave it to the mode. */
+function byRules(rules: Rule[], preview: Preview): Verdict | undefined {
   const parts = partsOf(preview);
   const launched = preview.launched ?? [];
   const restriction = (decision: Decision, among: Part[], match: Match): Rule | undefined =>
-    forCall.find(
-      (rule) => rule.decision === decision && among.some((part) => restricts(rule, part) === match),
-    );
+    rules.find((rule) => rule.decision === decision && among.some((part) => restricts(rule, part) === match));
+
   const everything = [...parts, ...launched];
+  const restricting = restriction('reject', everything, 'yes') ?? restriction('interrupt', everything, 'yes');
+  if (restricting) return { decision: restricting.decision, reason: named([restricting]) };
 
-  const rejecting = restriction('reject', everything, 'yes');
-  if (rejecting) return { decision: 'reject', reason: named([rejecting]) };
-  if (preview.risk === 'destructive') return { decision: 'interrupt', reason: 'it can lose data' };
-  if (preview.requiresApproval) return { decision: 'interrupt', reason: 'the tool requires approval' };
-  const asking = restriction('interrupt', everything, 'yes');
-  if (asking) return { decision: 'interrupt', reason: named([asking]) };
-
-  const allowing = forCall.filter(
+  const allowing = rules.filter(
     (rule) => rule.decision === 'allow' && !preview.preliminary && !(preview.opaque && rule.command),
   );
   const unsettled = launched.filter((each) => !allowing.some((rule) => spellsOut(rule, each, preview)));
@@ -75,10 +81,9 @@ export function decide({ mode, rules }: Policy, { agent, tool, preview }: Policy
       allowing.find((rule) => allows(rule, each, preview) || namesProgram(rule, each, preview)),
     ),
   ];
-  if (used.every((rule) => rule !== undefined))
-    return { decision: 'allow', reason: named([...new Set(used)]) };
-  const unasked = mode === 'yolo' || (mode === 'confirm' && preview.risk === 'read');
-  return { decision: unasked ? 'allow' : 'interrupt', reason: `mode ${mode}` };
+  return used.every((rule) => rule !== undefined)
+    ? { decision: 'allow', reason: named([...new Set(used)]) }
+    : undefined;
 }
 
 /** The narrowest rules that would let this call run unasked; none where no rule could. */

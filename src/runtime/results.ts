@@ -23,7 +23,7 @@ export async function finishCall(
   const whole = mask(output.text) || '(no output)';
   // A lone call cannot repeat itself.
   const digest = run.direct ? undefined : digestOf(call, whole);
-  const fitted = await fitOutput(journal, call.id, whole);
+  const fitted = whole.length > RESULT_LIMIT ? await fitOutput(journal, call.id, whole) : whole;
   const count = ((digest && run.repeats.get(digest)) || 0) + 1;
 
   const paragraphs = [fitted];

@@ -36,16 +36,16 @@ export interface RunState {
   /** Set when the run is only this call, and its result is the outcome. */
   direct?: DirectCall;
   /** That call was stopped after it had started, so it may have had its effect. */
-  cutShort?: boolean | undefined;
+  cutShort: boolean;
   outcome?: Outcome;
 }
 
-const OUTCOME_OF_CALL: Record<CallStatus, Omit<Outcome, 'text'>> = {
-  ok: { status: 'done' },
-  invalid: { status: 'failed', badInput: true },
-  failed: { status: 'failed' },
-  rejected: { status: 'cancelled' },
-  cancelled: { status: 'cancelled' },
+const OUTCOME_OF_CALL: Record<CallStatus, Outcome['status']> = {
+  ok: 'done',
+  invalid: 'failed',
+  failed: 'failed',
+  rejected: 'cancelled',
+  cancelled: 'cancelled',
 };
 
 export function addResult(
@@ -54,8 +54,10 @@ export function addResult(
 ): void {
   const { run } = open;
   open.result = { callId, text, isError: status !== 'ok' };
-  if (run.direct || answer !== undefined)
-    run.outcome ??= Object.assign({ text: answer ?? text }, OUTCOME_OF_CALL[status]);
+  if (run.direct || answer !== undefined) {
+    const outcome = { status: OUTCOME_OF_CALL[status], text: answer ?? text };
+    run.outcome ??= status === 'invalid' ? { ...outcome, badInput: true } : outcome;
+  }
   if (run.direct && open.effect) run.cutShort = status === 'cancelled';
   if (open.effect && status === 'ok') run.effects.push(open.effect);
   if (digest) {
@@ -80,5 +82,19 @@ export function newRun(id: string, agent: string, messages: Message[], tools: To
     objections: [],
     repeats: new Map(),
     mostRepeats: 0,
+    direct: undefined,
+    cutShort: false,
+    outcome: undefined,
   };
+}
+
+export function directRun(id: string, agent: string, call: DirectCall, cutShort = false): RunState {
+  const run = newRun(id, agent, []);
+  run.direct = call;
+  run.cutShort = cutShort;
+  return run;
+}
+
+export function newCall(call: ToolCall, run: RunState): CallState {
+  return { call, run, started: run.cutShort, approval: undefined, answer: undefined, result: undefined };
 }

@@ -20,7 +20,7 @@ import { mapText, secretsIn, storableAnswer } from './secrets.js';
 import { signalOnce } from './signal.js';
 import { type SessionState, waitingApprovals } from './state.js';
 import { checkedSessionId, newSessionId } from './store.js';
-import { WAITING } from './tool.js';
+import { type Tool, WAITING } from './tool.js';
 import type { Runtime, TurnContext } from './turn.js';
 
 export type TurnResult = Outcome | { status: 'waiting'; approvals: Approval[] };
@@ -148,6 +148,7 @@ export class Session {
         ...(memories.length > 0 && { memories }),
         ...(key && { key }),
       });
+      await this.journal.flush();
     });
   }
 
@@ -155,7 +156,8 @@ export class Session {
   call(text: string, call: Omit<DirectCall, 'id'>): Promise<TurnResult> {
     return this.start(async () => {
       const agents = await this.runtime.agents();
-      const owner = agents.find(({ tools }) => tools.some(({ name }) => name === call.name));
+      const isCalled = ({ name }: Tool): boolean => name === call.name;
+      const owner = agents.find(({ tools }) => tools.some(isCalled));
       if (!owner) throw new InputError(`No agent has a tool named ${call.name}.`);
       const { mask, seal } = secretsIn(this.runtime, this.state.folder);
       await this.openTurn({
@@ -163,6 +165,8 @@ export class Session {
         text: mask(text),
         call: { ...call, args: mapText(call.args, seal), id: `c${this.state.counts.calls + 1}` },
       });
+      // A resumable tool acts only through the journal, so the turn's start is stored with its first event.
+      if (!owner.tools.find(isCalled)?.resumable) await this.journal.flush();
     });
   }
 
@@ -240,7 +244,7 @@ export class Session {
     const events = turn ? closingEvents(turn, INTERRUPTED) : [];
     const whose = owner === undefined ? {} : { owner };
     if (isEmpty) events.push({ type: 'session_started', version: JOURNAL_VERSION, folder, ...whose });
-    await this.journal.append(
+    this.journal.appendSoon(
       ...events,
       { type: 'turn_started', runId: `t${counts.turns + 1}`, ...opening },
       ...warnings.map((text) => ({ type: 'warning', text }) as const),

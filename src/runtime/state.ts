@@ -11,10 +11,11 @@ import type {
   Spend,
   StepOutcome,
 } from './events.js';
+import type { Progress } from './graph/progress.js';
 import { memoriesBlock } from './memory.js';
 import type { Json, Message, ToolCall } from './model.js';
 import type { Rule } from './policy.js';
-import { addResult, type CallState, newRun, type RunState } from './run-state.js';
+import { addResult, type CallState, directRun, newCall, newRun, type RunState } from './run-state.js';
 
 export type { CallState, RunState };
 
@@ -45,6 +46,10 @@ export interface GraphLog {
   results: NodeResult[];
   /** By node: the run of a visit that has no result yet. */
   runs: Map<string, RunState>;
+  /** What was last worked out from the results. */
+  progress?: Progress;
+  /** What a node threw, if that was in this process. */
+  cause?: unknown;
 }
 
 export interface Totals {
@@ -134,7 +139,7 @@ export function applyEvent(state: SessionState, event: JournalEvent): void {
     case 'reply_interrupted':
       return;
     default:
-      applyToTurn(state, known(state.turn, 'turn'), event);
+      applyToTurn(state, state.turn ?? unknown('turn'), event);
   }
 }
 
@@ -156,13 +161,6 @@ type TurnEvent = Exclude<
 >;
 
 function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): void {
-  const call = (id: string): CallState => known(turn.openCalls.get(id), `call ${id}`);
-  const step = ({ callId, stepId }: { callId: string; stepId: string }): StepState =>
-    known(
-      turn.plans.get(callId)?.find(({ id }) => id === stepId),
-      `step ${stepId}`,
-    );
-
   switch (event.type) {
     case 'model_replied':
       addSpend(state.totals, turn, event);
@@ -171,26 +169,22 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
     case 'reply_discarded':
       addSpend(state.totals, turn, event);
       return;
-    case 'approval_requested':
+    case 'approval_requested': {
+      const open = callIn(turn, event.approval);
       state.counts.approvals++;
-      call(event.approval.callId).place ??= state.counts.approvals;
-      Object.assign(call(event.approval.callId), { approval: event.approval, answer: undefined });
+      open.place ??= state.counts.approvals;
+      open.approval = event.approval;
+      open.answer = undefined;
       return;
+    }
     case 'approval_answered':
-      call(event.callId).answer = { ...event.answer, by: event.by };
-      if (event.answer.decision === 'reject' && event.answer.reason)
-        call(event.callId).run.objections.push(event.answer.reason);
-      if (event.answer.decision === 'edit') call(event.callId).editedArgs = event.answer.args;
-      if (event.answer.decision === 'allow') call(event.callId).reply = event.answer.value;
-      if (event.answer.decision === 'allow') state.rules.push(...(event.answer.rules ?? []));
+      addAnswer(state, callIn(turn, event), event);
       return;
     case 'tool_started':
-      // An approval is spent by the start that it allowed.
-      Object.assign(call(event.callId), { started: true, approval: undefined, answer: undefined });
-      if (event.preview.risk !== 'read') call(event.callId).effect = event.preview.title;
+      startCall(callIn(turn, event), event);
       return;
     case 'tool_finished':
-      addResult(call(event.callId), event);
+      addResult(callIn(turn, event), event);
       turn.openCalls.delete(event.callId);
       return;
     case 'plan_started':
@@ -199,11 +193,11 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
     case 'step_started': {
       const run = newRun(event.runId, event.agent, [{ role: 'user', text: event.input }], event.tools);
       turn.runs.set(run.id, run);
-      step(event).run = run;
+      stepIn(turn, event).run = run;
       return;
     }
     case 'step_finished':
-      step(event).outcome = event.outcome;
+      stepIn(turn, event).outcome = event.outcome;
       return;
     case 'graph_started':
       state.graph = { nodes: event.nodes, input: event.input, results: [], runs: new Map() };
@@ -211,10 +205,12 @@ function applyToTurn(state: SessionState, turn: TurnState, event: TurnEvent): vo
     case 'run_started':
       startNodeRun(state, turn, event);
       return;
-    case 'node_finished':
-      known(state.graph, 'graph').results.push(event);
-      state.graph?.runs.delete(event.node);
+    case 'node_finished': {
+      const { results, runs } = state.graph ?? unknown('graph');
+      results.push(event);
+      runs.delete(event.node);
       return;
+    }
     case 'graph_finished':
       turn.root.outcome = event.outcome;
       return;
@@ -246,9 +242,7 @@ function startTurn(
     role: 'user',
     text: [context, memoriesBlock(memories), text].filter(Boolean).join('\n\n'),
   });
-  const root = call
-    ? { ...newRun(runId, agent, []), direct: call }
-    : newRun(runId, agent, state.conversation);
+  const root = call ? directRun(runId, agent, call) : newRun(runId, agent, state.conversation);
   const runs = new Map([[runId, root]]);
   state.turn = {
     text,
@@ -270,12 +264,11 @@ function startNodeRun(
   turn: TurnState,
   { node, runId, agent, input = '', call }: EventOf<'run_started'>,
 ): void {
-  const { runs } = known(state.graph, 'graph');
+  const { runs } = state.graph ?? unknown('graph');
   let run = runs.get(node);
   if (call && run?.outcome?.status !== 'done') {
-    run = Object.assign(newRun(runId, agent, []), { direct: call, cutShort: run?.cutShort });
+    run = directRun(runId, agent, call, run?.cutShort);
     addCalls(state, turn, run, [call]);
-    for (const open of run.calls) open.started = run.cutShort ?? false;
   }
   run ??= newRun(runId, agent, [{ role: 'user', text: input }]);
   runs.set(node, run);
@@ -308,7 +301,7 @@ function addToTotals(totals: Totals, spend: Spend): void {
 }
 
 function addReply(state: SessionState, turn: TurnState, { runId, message }: EventOf<'model_replied'>): void {
-  const run = known(turn.runs.get(runId), `run ${runId}`);
+  const run = turn.runs.get(runId) ?? unknown(`run ${runId}`);
   run.messages.push(message);
   addCalls(state, turn, run, message.calls);
   if (run.calls.length === 0) run.outcome = { status: 'done', text: message.text };
@@ -316,11 +309,35 @@ function addReply(state: SessionState, turn: TurnState, { runId, message }: Even
 
 function addCalls({ counts }: SessionState, turn: TurnState, run: RunState, calls: ToolCall[]): void {
   counts.calls += calls.length;
-  run.calls = calls.map((call) => ({ call, run, started: false }));
+  run.calls = calls.map((call) => newCall(call, run));
   for (const open of run.calls) turn.openCalls.set(open.call.id, open);
 }
 
-function known<T>(value: T | undefined, what: string): T {
-  if (value === undefined) throw new Error(`The journal refers to an unknown ${what}.`);
-  return value;
+function addAnswer(state: SessionState, open: CallState, { answer, by }: EventOf<'approval_answered'>): void {
+  open.answer = { ...answer, by };
+  if (answer.decision === 'reject' && answer.reason) open.run.objections.push(answer.reason);
+  if (answer.decision === 'edit') open.editedArgs = answer.args;
+  if (answer.decision !== 'allow') return;
+  open.reply = answer.value;
+  state.rules.push(...(answer.rules ?? []));
+}
+
+function startCall(open: CallState, { preview }: EventOf<'tool_started'>): void {
+  open.started = true;
+  // An approval is spent by the start that it allowed.
+  open.approval = undefined;
+  open.answer = undefined;
+  if (preview.risk !== 'read') open.effect = preview.title;
+}
+
+function callIn(turn: TurnState, { callId }: { callId: string }): CallState {
+  return turn.openCalls.get(callId) ?? unknown(`call ${callId}`);
+}
+
+function stepIn(turn: TurnState, { callId, stepId }: { callId: string; stepId: string }): StepState {
+  return turn.plans.get(callId)?.find(({ id }) => id === stepId) ?? unknown(`step ${stepId}`);
+}
+
+function unknown(what: string): never {
+  throw new Error(`The journal refers to an unknown ${what}.`);
 }

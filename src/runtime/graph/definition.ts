@@ -25,15 +25,21 @@ export interface RouterContext<Name extends string = string> {
   visits(node: Name): number;
 }
 
+export interface FunctionWork {
+  run(state: Values, context: NodeContext): unknown;
+}
+
+/** For an agent, or one call of a tool of the graph's own agent. */
+export type Task = { agent: string; input: string } | { tool: string; args: unknown };
+
+export interface TaskWork {
+  open(state: Values): Task;
+  update(answer: string, state: Values): unknown;
+  otherwise?: ((setback: Setback, state: Values) => unknown) | undefined;
+}
+
 /** How a node comes by its update. */
-export type NodeWork =
-  | { run(state: Values, context: NodeContext): unknown }
-  | {
-      /** A task for an agent, or one call of a tool of the graph's own agent. */
-      open(state: Values): { agent: string; input: string } | { tool: string; args: unknown };
-      update(answer: string, state: Values): unknown;
-      otherwise?: ((setback: Setback, state: Values) => unknown) | undefined;
-    };
+export type NodeWork = FunctionWork | TaskWork;
 
 export interface GraphNode extends ShapeNode {
   work: NodeWork;

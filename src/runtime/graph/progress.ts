@@ -23,8 +23,6 @@ export interface Visit extends Branch {
   state: Values;
 }
 
-const folded = new WeakMap<GraphLog, Progress>();
-
 /**
  * Where a run of a graph stands, folded from its nodes' results. A node starts as soon as nothing more can arrive at it,
  * and reads only the updates of the nodes that led to it, so the order in which branches finish changes nothing.
@@ -43,11 +41,10 @@ export class Progress {
 
   /** Throws InputError if the log is not of this graph. */
   static of(graph: GraphDefinition, log: GraphLog): Progress {
-    const known = folded.get(log);
+    const known = log.progress;
     const isCurrent = known?.graph === graph && known.accepted === log.results.length;
-    const progress = isCurrent ? known : new Progress(graph, log);
-    folded.set(log, progress);
-    return progress;
+    log.progress = isCurrent ? known : new Progress(graph, log);
+    return log.progress;
   }
 
   private constructor(

@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { LimitError } from '../budget.js';
 import { messageOf } from '../errors.js';
-import type { Outcome } from '../events.js';
+import type { JournalEvent, Outcome } from '../events.js';
 import { advanceRun } from '../loop.js';
 import type { Json } from '../model.js';
 import { secretsOf } from '../secrets.js';
 import type { CallState, GraphLog, RunState } from '../state.js';
 import { WAITING, type Waiting } from '../tool.js';
 import type { TurnContext } from '../turn.js';
-import type { GraphDefinition, Values } from './definition.js';
+import type { FunctionWork, GraphDefinition, Task, TaskWork, Values } from './definition.js';
 import { runGraph } from './engine.js';
 import { Progress, type Visit } from './progress.js';
 import { START } from './shape.js';
@@ -31,6 +31,9 @@ class Stopped extends Error {
 /** Takes the graph as far as it can go from what the journal holds. */
 export class GraphRun {
   private readonly progress: Progress;
+  /** Other branches go on, so that their work is kept and timing does not decide which failure is told. */
+  private readonly failures = new Map<Visit, GraphOutcome>();
+  private restedAt = performance.now();
 
   constructor(
     private readonly turn: TurnContext,
@@ -42,34 +45,33 @@ export class GraphRun {
   }
 
   async advance(): Promise<GraphOutcome | Waiting> {
-    const { turn, progress } = this;
+    const { turn, progress, failures } = this;
     // Each of many nodes side by side may listen, which is no leak.
     setMaxListeners(0, turn.signal);
-    // Other branches go on, so that their work is kept and timing does not decide which failure is told.
-    const failures = new Map<Visit, GraphOutcome>();
-    let restedAt = performance.now();
     const waiting = await runGraph({
       ready: () => (turn.signal.aborted ? [] : progress.unfinished.filter((visit) => !failures.has(visit))),
       nextWake: turn.nextAnswer,
-      advance: async (visit) => {
-        try {
-          const returned = await this.carryOut(visit);
-          if (returned === WAITING) return WAITING;
-          this.record(visit, returned ?? {});
-        } catch (error) {
-          const where = visit.node === START ? 'START' : `Node "${visit.node}"`;
-          failures.set(visit, this.failure(error, `${where}: `));
-        }
-        if (performance.now() - restedAt > LONGEST_STRETCH_MS) {
-          await nextTick();
-          restedAt = performance.now();
-        }
-        return undefined;
-      },
+      advance: (visit) => this.visit(visit),
     });
     turn.signal.throwIfAborted();
     const [first] = [...failures].sort(([a], [b]) => progress.placeOf(a.node) - progress.placeOf(b.node));
     return waiting ?? first?.[1] ?? this.conclusion();
+  }
+
+  private async visit(visit: Visit): Promise<Waiting | undefined> {
+    try {
+      const returned = await this.carryOut(visit);
+      if (returned === WAITING) return WAITING;
+      this.record(visit, returned ?? {});
+    } catch (error) {
+      const where = visit.node === START ? 'START' : `Node "${visit.node}"`;
+      this.failures.set(visit, this.failure(error, `${where}: `));
+    }
+    if (performance.now() - this.restedAt > LONGEST_STRETCH_MS) {
+      await nextTick();
+      this.restedAt = performance.now();
+    }
+    return undefined;
   }
 
   private conclusion(): GraphOutcome {
@@ -105,43 +107,49 @@ export class GraphRun {
     this.progress.accept(result);
   }
 
-  private async carryOut({ node, number, state }: Visit): Promise<unknown> {
-    const work = this.graph.nodes.get(node)?.work;
-    if (!work) return undefined;
+  private carryOut(visit: Visit): Promise<unknown> | undefined {
+    const work = this.graph.nodes.get(visit.node)?.work;
+    return work && ('run' in work ? this.runFunction(visit, work) : this.runTask(visit, work));
+  }
+
+  private async runFunction({ node, number, state }: Visit, work: FunctionWork): Promise<unknown> {
+    const { journal, signal } = this.turn;
+    journal.emit({ type: 'node_started', node, visit: number });
+    await journal.flush();
+    return work.run(state, { signal, visit: number, key: `${journal.sessionId}/${node}/${number}` });
+  }
+
+  private async runTask({ node, number, state }: Visit, work: TaskWork): Promise<unknown> {
     const { turn } = this;
-    const { journal, signal } = turn;
+    const { journal } = turn;
     const runId = `${node}#${number}`;
-    const begun = turn.state.runs.get(runId);
-    if (!begun) journal.emit({ type: 'node_started', node, visit: number });
-    if ('run' in work) {
-      await journal.flush();
-      return work.run(state, { signal, visit: number, key: `${journal.sessionId}/${node}/${number}` });
+    if (!turn.state.runs.has(runId)) {
+      journal.emit({ type: 'node_started', node, visit: number });
+      journal.appendSoon(this.opening(node, runId, work.open(state)));
     }
-    if (!begun) journal.appendSoon({ type: 'run_started', node, runId, ...this.opening(work.open(state)) });
     const run = turn.state.runs.get(runId) as RunState;
     // A call stores its own start.
     if (!run.direct) await journal.flush();
     const outcome = await advanceRun(turn, run);
     if (outcome === WAITING) return WAITING;
-    signal.throwIfAborted();
+    turn.signal.throwIfAborted();
     if (outcome.status === 'done') return work.update(outcome.text, state);
     if (!work.otherwise) throw new Stopped(outcome);
     const rejected = outcome.status === 'cancelled';
     return work.otherwise({ rejected, reason: run.objections.at(-1) ?? outcome.text }, state);
   }
 
-  private opening(
-    task: { agent: string; input: string } | { tool: string; args: unknown },
-  ): Pick<RunState, 'agent'> & { input?: string; call?: RunState['direct'] } {
+  private opening(node: string, runId: string, task: Task): JournalEvent {
     if ('agent' in task) {
       if (typeof task.input !== 'string') throw new TypeError('Its prompt must return a string, at once.');
-      return { agent: task.agent, input: this.redact(task.input) };
+      return { type: 'run_started', node, runId, agent: task.agent, input: this.redact(task.input) };
     }
     const id = `c${this.turn.journal.state.counts.calls + 1}`;
     // The pipeline unseals arguments, so text that only looks sealed must be marked as such.
     const { mask, seal } = secretsOf(this.turn);
     const args = storable(task.args, 'args', (text) => seal(mask(text)));
-    return { agent: this.caller.run.agent, call: { id, name: task.tool, args, consented: false } };
+    const call = { id, name: task.tool, args, consented: false };
+    return { type: 'run_started', node, runId, agent: this.caller.run.agent, call };
   }
 
   /** The choice is stored with the update, so a router is never asked twice. */
