@@ -1,19 +1,15 @@
 import type { App } from '../../app/app.js';
-import { isSecretName } from '../../config/secrets.js';
-import { REDACTED } from '../../runtime/text.js';
-import { describeFailure, type ServerDatabase, storable } from '../database.js';
+import { describeFailure, type ServerDatabase } from '../database.js';
 import type { KeyHolder } from '../keys/keys.js';
 import { AuditTable, WAITS_AS } from './audit-table.js';
+import { auditJson, auditText } from './audit-text.js';
+import { Waits } from './audit-waits.js';
 
 const RETRY_MS = 2000;
-/** How often to look for answers, which another process may have taken. */
 const SETTLE_MS = 2000;
 const ROWS_IN_A_WRITE = 50;
 /** How much is held through an outage, in characters. */
 const MOST_HELD = 50_000_000;
-const API_KEY = /sldx_\w{8,}/g;
-
-const STATUSES = { done: 'success', failed: 'error', limit: 'error', cancelled: 'cancelled' };
 
 /** Where a request came from. The transports' names are solidx-agent's. */
 export interface Source {
@@ -49,9 +45,8 @@ export class Audit {
   private retry: NodeJS.Timeout | undefined;
   private lastWarning = '';
   private readonly table: AuditTable;
-  private readonly waiting = new Set<string>();
-  /** The rows that earlier servers left waiting are read once, when the log has first been reached. */
-  private earlier: 'unseen' | 'due' | 'read' = 'unseen';
+  private readonly waits: Waits;
+  private hasReachedLog = false;
   private settling: Promise<void> | undefined;
   private readonly settler = setInterval(() => void this.settle(), SETTLE_MS).unref();
 
@@ -61,28 +56,28 @@ export class Audit {
     private readonly warn: (message: string) => void,
   ) {
     this.table = new AuditTable(database);
+    this.waits = new Waits(app, this.table);
   }
 
   record({ transport, holder, sessionId, address }: Source, entry: Entry): void {
-    const { enabled, log_response_results, max_payload_chars } = this.app.settings.mcp.audit;
+    const { app } = this;
+    const { enabled, log_response_results } = app.settings.mcp.audit;
     if (!enabled) return;
-    const clean = (text: string | undefined, most: number): string | undefined =>
-      text && storable(this.masked(text), most);
     const row = JSON.stringify({
       ...entry,
       userId: holder?.userId,
       keyId: holder?.keyId,
       at: new Date(),
       transport,
-      username: clean(holder?.username, 128),
-      sessionId: clean(sessionId, 64),
-      address: clean(address, 64),
-      method: clean(entry.method, 64),
-      requestId: clean(entry.requestId, 64),
-      tool: clean(entry.tool, 128),
-      params: this.payload(entry.params),
-      result: log_response_results ? this.payload(entry.result) : undefined,
-      errorMessage: entry.waitsAs ? WAITS_AS + entry.waitsAs : clean(entry.errorMessage, max_payload_chars),
+      username: auditText(app, holder?.username, 128),
+      sessionId: auditText(app, sessionId, 64),
+      address: auditText(app, address, 64),
+      method: auditText(app, entry.method, 64),
+      requestId: auditText(app, entry.requestId, 64),
+      tool: auditText(app, entry.tool, 128),
+      params: auditJson(app, entry.params),
+      result: log_response_results ? auditJson(app, entry.result) : undefined,
+      errorMessage: entry.waitsAs ? WAITS_AS + entry.waitsAs : auditText(app, entry.errorMessage),
     });
     if (this.heldLength + row.length > MOST_HELD) {
       this.warnOnce('The audit log has been out of reach for too long, so new rows are dropped.');
@@ -90,7 +85,7 @@ export class Audit {
     }
     this.held.push(row);
     this.heldLength += row.length;
-    if (entry.waitsAs) this.waiting.add(entry.waitsAs);
+    if (entry.waitsAs) this.waits.add(entry.waitsAs);
     if (!this.retry) void this.flush();
   }
 
@@ -126,69 +121,17 @@ export class Audit {
     if (this.database.isConfigured) {
       await this.table.insert(rows);
       this.lastWarning = '';
-      if (this.earlier === 'unseen') this.earlier = 'due';
+      this.hasReachedLog = true;
     } else {
       this.warnOnce('There is no database for ss_mcp_audit_log, so only the sessions record the tool calls.');
     }
     for (const row of this.held.splice(0, rows.length)) this.heldLength -= row.length;
   }
 
-  /** What fails is tried again. */
-  private settle(): Promise<void> {
-    this.settling ??= this.settleAnswered()
-      .catch(() => {})
-      .finally(() => {
-        this.settling = undefined;
-      });
-    return this.settling;
-  }
-
-  /** Gives the rows of calls that waited their outcomes. */
-  private async settleAnswered(): Promise<void> {
-    const { store } = this.app;
-    if (this.earlier === 'unseen' || this.held.length > 0) return;
-    if (this.earlier === 'due') for (const id of await this.table.waitingCalls()) this.waiting.add(id);
-    this.earlier = 'read';
-    for (const id of [...this.waiting]) {
-      const summary = await store.summary(id);
-      if (summary?.status === 'waiting' || summary?.status === 'unfinished') continue;
-      this.waiting.delete(id);
-      // One that is not in this store is another machine's to settle.
-      if (!summary) continue;
-      await this.writeOutcome(id).catch(() => this.waiting.add(id));
-    }
-  }
-
-  private async writeOutcome(id: string): Promise<void> {
-    const { log_response_results, max_payload_chars } = this.app.settings.mcp.audit;
-    const events = await this.app.store.read(id, 0);
-    const answered = events.findLast((event) => event.type === 'approval_answered');
-    const outcome = events.findLast((event) => event.type === 'turn_finished')?.outcome;
-    if (!outcome) return;
-    const status = answered?.answer.decision === 'reject' ? 'denied' : STATUSES[outcome.status];
-    const text = storable(this.masked(outcome.text), max_payload_chars);
-    const result = this.payload({ answeredBy: answered?.by, ...(log_response_results && { text }) });
-    await this.table.settle(id, status, result, status === 'success' ? undefined : text);
-  }
-
-  private payload(value: unknown): string | undefined {
-    if (value === undefined) return undefined;
-    const most = this.app.settings.mcp.audit.max_payload_chars;
-    try {
-      const json = JSON.stringify(value, (key, item: unknown) => {
-        if (typeof item !== 'string') return item;
-        if (isSecretName(key)) return REDACTED;
-        // Escapes would disguise a secret. All other text is masked in one go.
-        return JSON.stringify(item).length > item.length + 2 ? this.masked(item) : item;
-      });
-      return storable(this.masked(json), most);
-    } catch {
-      return '[nested too deeply]';
-    }
-  }
-
-  private masked(text: string): string {
-    return this.app.redact(text, this.app.folder).replace(API_KEY, REDACTED);
+  private async settle(): Promise<void> {
+    if (!this.hasReachedLog || this.held.length > 0) return;
+    this.settling ??= Promise.allSettled([this.waits.settle()]).then(() => (this.settling = undefined));
+    await this.settling;
   }
 
   private warnOnce(message: string): void {

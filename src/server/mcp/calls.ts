@@ -95,8 +95,7 @@ export class Calls {
     const consented = app.mode !== 'human' && (trusted || (await isOrdinary(call)));
     const prefix = idPrefixOf(request.caller);
     const shares = READING_TOOLS.includes(call.name) && app.mode !== 'human';
-    const shared = shares ? idle.get(prefix) : undefined;
-    if (shared) idle.delete(prefix);
+    const shared = shares ? await this.takeIdle(prefix) : undefined;
     const session = shared ?? app.newSession(undefined, app.folder, { id: prefix + newSessionId(), owner });
     const title = ['mcp', holder && `(${holder.username})`, call.name, call.args.module]
       .filter((word) => typeof word === 'string')
@@ -109,6 +108,13 @@ export class Calls {
     if (approval) return (await this.inPlaceOf(session, approval, prefix)) ?? settled;
     if (shares && session.state.counts.turns < READS_IN_A_SESSION) idle.set(prefix, session);
     return settled;
+  }
+
+  /** Its user may have deleted it meanwhile. */
+  private async takeIdle(idPrefix: string): Promise<Session | undefined> {
+    const session = this.idle.get(idPrefix);
+    this.idle.delete(idPrefix);
+    return session && (await this.app.store.summary(session.id)) && session;
   }
 
   private async follow(

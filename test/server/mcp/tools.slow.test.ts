@@ -173,6 +173,15 @@ test('applies calls that come at once one after another, and keeps reads in one 
   expect((await run(['sessions'])).stdout.match(/mcp get_metadata/g)).toHaveLength(1);
 });
 
+test('reads on after the session of its reads is deleted', async () => {
+  const { connect, run } = mcpOn();
+  const { call } = await connect('stdio', GENERATIONS[0]);
+  const first = await call('get_metadata');
+  const [{ id }] = JSON.parse((await run(['sessions', '--json'])).stdout);
+  expect((await run(['sessions', 'delete', id])).exitCode).toBe(0);
+  expect(await call('get_metadata')).toEqual(first);
+});
+
 test('holds a rule for solid_apply against every name for it', async () => {
   const settings = { policy: { rules: [{ tool: 'solid_apply', decision: 'reject' }] } };
   const { call } = await mcpOn({ settings }).connect('stdio', GENERATIONS[0]);
