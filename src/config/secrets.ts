@@ -7,6 +7,9 @@ const PRIVATE_VARIABLE =
   /_API_KEY$|^ANTHROPIC_AUTH_TOKEN$|^OTEL_\w+_HEADERS$|^ARMATURE_(TOKEN$|SEAL_KEY$|.+__)/i;
 const SECRET_NAME =
   /((api|access|secret|private|encryption|seal)[_-]?key|access_key_id|token|secret|password|authorization|cookie)$/i;
+const PASSWORD_NAME = /(password|secret|passwd|passphrase|_pass|sql_pwd)$/i;
+/** Such as STRIPE_KEY, GH_PAT or GITHUB_TOKEN_WORK. */
+const NAMES_A_KEY = /^(?!.*PUBLI).*(^|_)(KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|AUTH)(_|$)/i;
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;
@@ -57,7 +60,7 @@ export function secretValues(settings: Settings, env: NodeJS.ProcessEnv): string
   const collectors = [env.OTEL_EXPORTER_OTLP_HEADERS, env.OTEL_EXPORTER_OTLP_TRACES_HEADERS].map((list) => ({
     headers: pairsIn(list),
   }));
-  return [...new Set(secretsIn([settings, env, collectors]))].sort((a, b) => b.length - a.length);
+  return [...new Set(secretsIn({ settings, env, collectors }))].sort((a, b) => b.length - a.length);
 }
 
 function secretsIn(data: object, section = ''): string[] {
@@ -65,9 +68,10 @@ function secretsIn(data: object, section = ''): string[] {
     if (typeof value === 'object' && value) return secretsIn(value, name);
     if (typeof value !== 'string') return [];
     const bare = value.trim().replace(/^(Bearer|Basic) +/i, '');
-    const isKey = isSecretName(name) || (section === 'headers' && LOOKS_LIKE_A_KEY.test(bare));
-    if (isKey && !/(password|secret)$/i.test(name))
-      return bare.length < SHORTEST_SECRET || PLACEHOLDER.test(bare) ? [] : bare;
+    const mayBeKey = section === 'headers' || (section === 'env' && NAMES_A_KEY.test(name));
+    const isPassword = PASSWORD_NAME.test(name);
+    const isKey = isPassword || isSecretName(name) || (mayBeKey && LOOKS_LIKE_A_KEY.test(bare));
+    if (isKey && !isPassword) return bare.length < SHORTEST_SECRET || PLACEHOLDER.test(bare) ? [] : bare;
     return (isKey ? [bare] : passwordsIn(value)).filter((secret) => !isOrdinaryText(secret));
   });
 }

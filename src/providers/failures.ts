@@ -113,7 +113,7 @@ export function isOwnAddress({ provider, url }: Target): boolean {
   return new URL(url).origin === new URL(PROVIDERS[provider].url).origin;
 }
 
-function serverName(target: Target): string {
+export function serverName(target: Target): string {
   const { title } = PROVIDERS[target.provider];
   return isOwnAddress(target) ? title : `${new URL(target.url).host} (${target.provider})`;
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, EnvHttpProxyAgent, type RequestInit, fetch as undiciFetch } from 'undici';
 import type { Target } from './adapter.js';
-import { refusal, thrownFailure, timedOut } from './failures.js';
+import { refusal, serverName, thrownFailure, timedOut } from './failures.js';
+import { sizeGuard } from './reply-size.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 /** A reply of more reads than this is a stream of tokens. */
@@ -37,11 +38,19 @@ export async function exchange<T>(
       redirect: 'manual',
     })) as unknown as Response;
     silence.refresh();
+    const tooLarge = sizeGuard(serverName(target));
+    const onRead = (bytes: Uint8Array): void => {
+      silence.refresh();
+      const error = tooLarge(bytes);
+      if (error) stop.abort(error);
+      stop.signal.throwIfAborted();
+    };
+    const body = response.body && gathered(response.body, onRead);
     if (!response.ok || response.headers.get('content-type')?.includes('text/html')) {
-      stop.abort(refusal(target, response.status, await response.text(), response.headers));
+      stop.abort(refusal(target, response.status, await new Response(body).text(), response.headers));
       throw stop.signal.reason;
     }
-    return new Response(response.body && gathered(response.body, () => silence.refresh()), response);
+    return new Response(body, response);
   };
 
   try {
@@ -59,7 +68,10 @@ export async function exchange<T>(
 }
 
 /** Each read costs far more than a token does, so a fast stream is read no more often than it can be drawn. */
-function gathered(body: ReadableStream<Uint8Array>, onRead: () => void): ReadableStream<Uint8Array> {
+function gathered(
+  body: ReadableStream<Uint8Array>,
+  onRead: (bytes: Uint8Array) => void,
+): ReadableStream<Uint8Array> {
   const reader = body.getReader();
   let reads = 0;
   let trickling = false;
@@ -69,7 +81,7 @@ function gathered(body: ReadableStream<Uint8Array>, onRead: () => void): Readabl
         if (++reads > READS_AT_ONCE && trickling) await sleep(GATHER_MS);
         const { done, value } = await reader.read();
         if (done) return controller.close();
-        onRead();
+        onRead(value);
         trickling = value.length < FULL_READ_BYTES;
         controller.enqueue(value);
       },

@@ -9,8 +9,14 @@ export interface ProcessId {
 // The boot time is worked out from the clock, which drifts and is corrected.
 const SAME_BOOT_WITHIN_SECONDS = 60;
 
+let known: { second: number; id: ProcessId } | undefined;
+
+/** Asking the system reads a file, so that is done once a second at most. */
 export function thisProcess(): ProcessId {
-  return { pid: process.pid, bootedAt: Math.round(Date.now() / 1000 - uptime()) };
+  const second = Math.round(Date.now() / 1000);
+  if (known?.second !== second)
+    known = { second, id: { pid: process.pid, bootedAt: Math.round(second - uptime()) } };
+  return known.id;
 }
 
 export function isAlive({ pid, bootedAt }: ProcessId): boolean {
