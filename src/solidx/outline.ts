@@ -1,3 +1,4 @@
+import truncate from 'lodash-es/truncate.js';
 import { counted } from '../runtime/text.js';
 import { type Catalog, loadCatalog, type Module, modelsOf } from './metadata/catalog.js';
 import { describeField, describeRole } from './metadata/describe.js';
@@ -24,7 +25,9 @@ export function outlineCatalog({ modules }: Pick<Catalog, 'modules'>): string {
   const share = Math.max(100, Math.floor(MOST_CHARACTERS / modules.length) - 1);
   const names = modules.map((module) => {
     const models = modelsOf(module).map((model) => model.singularName);
-    return `module ${module.name}, ${counted(models.length, 'model')}: ${models.join(', ')}`.slice(0, share);
+    const line = `module ${module.name}, ${counted(models.length, 'model')}: ${models.join(', ')}`;
+    // Half a name would be taken for a model's.
+    return truncate(line, { length: share, separator: ', ', omission: ', …' });
   });
   return `${names.join('\n').slice(0, MOST_CHARACTERS)}\n${MORE}`;
 }

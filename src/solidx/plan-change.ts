@@ -23,7 +23,7 @@ import { codeNotes, renamedNames } from './refactor/leftovers.js';
 import { summarise } from './summarise.js';
 import { summariseFile } from './summarise-sections.js';
 
-export interface PlanOptions {
+interface PlanOptions {
   /** For a look at a project whose code may not run: the result lacks the code, and is not to be written. */
   withoutCode?: boolean;
   signal?: AbortSignal;

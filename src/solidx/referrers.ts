@@ -1,11 +1,12 @@
 import { pathsIn } from './check/positions.js';
 import { METADATA_RULES } from './check/rules/index.js';
-import { newIssues, runRules } from './check/run.js';
+import { type ModuleIssue, newIssues, runRules } from './check/run.js';
 import { ALL_SECTIONS, holderOf, titleOf } from './check/sections.js';
 import { Sources } from './check/sources.js';
-import { partsWithout } from './check/unaffected.js';
+import { partsApartFrom } from './check/unaffected.js';
+import { groupBy } from './group-by.js';
 import type { Catalog, Module } from './metadata/catalog.js';
-import type { Model } from './metadata/types.js';
+import type { Entry, Model } from './metadata/types.js';
 import type { Project } from './project.js';
 
 const ANOTHER_NAME = 'armatureProbe';
@@ -15,27 +16,25 @@ const BROKEN_REFERENCE = /^unknown-|-inverse$|^invalid-rule$/;
  * The entries that refer to `subjects`. They are the ones that `check` would fault if the subjects'
  * names changed, so whatever `check` learns to follow is found here too.
  */
-export function referrersOf(
-  project: Project,
-  catalog: Catalog,
-  subjects: Record<string, unknown>[],
-): string[] {
+export function referrersOf(project: Project, catalog: Catalog, subjects: Entry[]): string[] {
   if (subjects.length === 0) return [];
-  const modules = [...catalog.modules, catalog.core];
+  const skipped = partsApartFrom(catalog, subjects);
+  const run = { sources: new Sources(project), modules: [...catalog.modules, catalog.core], skipped };
+  const brokenReferences = (): ModuleIssue[] =>
+    runRules(METADATA_RULES, catalog, run).filter(
+      ({ code, message }) => BROKEN_REFERENCE.test(code) && !message.includes(ANOTHER_NAME),
+    );
   const key = subjects[0] && 'singularName' in subjects[0] ? 'singularName' : 'name';
   const names = subjects.map((subject) => subject[key]);
-  const run = { sources: new Sources(project), modules, skipped: partsWithout(catalog, names.map(String)) };
-  const before = runRules(METADATA_RULES, catalog, run);
+  const before = brokenReferences();
   for (const subject of subjects) subject[key] = ANOTHER_NAME;
-  const after = runRules(METADATA_RULES, catalog, run);
+  const after = brokenReferences();
   for (const [index, subject] of subjects.entries()) subject[key] = names[index];
 
-  const paths = new Map(modules.map((module) => [module, pathsIn(module.document)]));
-  const found = newIssues(before, after)
-    .filter(({ code, message }) => BROKEN_REFERENCE.test(code) && !message.includes(ANOTHER_NAME))
-    .map(({ module, at: [owner, last] }) =>
-      place(module, [...(paths.get(module)?.(owner) ?? []), last ?? '']),
-    );
+  const found = [...groupBy(newIssues(before, after), ({ module }) => module)].flatMap(([module, issues]) => {
+    const stepsTo = pathsIn(module.document, skipped);
+    return issues.map(({ at: [owner, last] }) => place(module, [...stepsTo(owner), last ?? '']));
+  });
   return [...new Set(found)];
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/config/paths.js';
 import { readBlueprint } from '../../src/solidx/blueprint/file.js';
-import { outlineProject } from '../../src/solidx/outline.js';
+import { outlineCatalog, outlineProject } from '../../src/solidx/outline.js';
 import { queryMetadata } from '../../src/solidx/query.js';
 import { worksProject } from '../support/check.js';
 import { apply, fixtureProject } from '../support/project.js';
@@ -67,4 +67,10 @@ test('a field, a view and a role are each described by what refers to them', asy
   for (const part of ['Menu site-menu-item (roles)', 'View worker-list-view (export)', 'depot (roleUserKey)'])
     expect(uses('clerk')).toContain(part);
   expect(() => uses('site.nmae')).toThrow('Did you mean "site.name"');
+});
+
+test('an outline that must leave models out ends after a whole name', () => {
+  const models = Array.from({ length: 1000 }, (_, index) => ({ singularName: `warehouse${index}Shelf` }));
+  const modules = [{ name: 'huge', text: null, document: { moduleMetadata: { name: 'huge', models } } }];
+  expect(outlineCatalog({ modules })).toMatch(/Shelf, …\nShortened/);
 });

@@ -108,8 +108,10 @@ export function guardExistingTables(draft: Draft, before: Model[]): void {
   const old = new Map(before.filter(isLegacy).map((model) => [looseKey(model.singularName), model]));
   for (const [key, was] of old) {
     const model = draft.models.get(key)?.model;
-    const now = new Set(entries(model?.fields).map(columnOf));
-    const changed = entries(was.fields).filter((field) => hasColumn(field) && !now.has(columnOf(field)));
+    const now = new Set(entries(model?.fields).map(columnSettings));
+    const changed = entries(was.fields).filter(
+      (field) => hasColumn(field) && !now.has(columnSettings(field)),
+    );
     if (changed.length > 0)
       draft.fault(
         was.singularName,
@@ -139,6 +141,6 @@ function hasColumn(field: Field): boolean {
   return !isMedia(field) && (field.relationType ?? 'many-to-one') === 'many-to-one';
 }
 
-function columnOf(field: Field): string {
+function columnSettings(field: Field): string {
   return JSON.stringify(COLUMN_KEYS.map((key) => field[key] || null));
 }

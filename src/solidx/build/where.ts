@@ -54,7 +54,7 @@ function fieldConditions(context: Context, model: Model, path: string, given: un
     if (target && !operator) return under(conditionsOf(context, target, { [key]: value }));
     if (target) return under(fieldConditions(context, target, keyFor(target, value), { [key]: value }));
     if (!operator) return draft.fault(place, `"${key}" is not an operator. ${choices(key, OPERATORS)}`) ?? [];
-    return under([test(context, field, operator, value)]);
+    return under([comparison(context, field, operator, value)]);
   });
 }
 
@@ -80,13 +80,13 @@ function keyFor(target: Model, value: unknown): string {
   return (isName && target.userKeyFieldUserKey) || 'id';
 }
 
-function test(context: Context, field: Field, operator: string, given: unknown): Filter {
+function comparison(context: Context, field: Field, operator: string, given: unknown): Filter {
   if (operator === '$null' || operator === '$notNull') {
     // SolidX ignores the value, so `$null: false` would match the empty ones.
     return (operator === '$null') === (truthOf(given) ?? true) ? { $null: true } : { $notNull: true };
   }
   if (given === null && (operator === '$eq' || operator === '$ne'))
-    return test(context, field, '$null', operator === '$eq');
+    return comparison(context, field, '$null', operator === '$eq');
   const values = [given].flat().map((each) => typed(context, field, operator, each));
   const count = { $in: values.length || 1, $notIn: values.length || 1, $between: 2 }[operator];
   if (values.length !== (count ?? 1))

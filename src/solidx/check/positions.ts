@@ -1,6 +1,5 @@
 import sortedLastIndex from 'lodash-es/sortedLastIndex.js';
 import type { Module } from '../metadata/catalog.js';
-import { walk } from '../metadata/json.js';
 import { type Member, membersOf, type Span, spanOf } from '../metadata/json-text.js';
 import type { At } from './issue.js';
 
@@ -54,14 +53,17 @@ export class Positions {
   }
 }
 
-/** Gives the keys and indexes that lead from the document's root to one of its objects or lists. */
-export function pathsIn(document: object): (value: object) => Steps {
+/** Gives the keys and indexes that lead from the document's root to one of its objects or lists, but for those inside `skipped` ones. */
+export function pathsIn(document: object, skipped?: ReadonlySet<unknown>): (value: object) => Steps {
   const holders = new Map<object, [object, string | number]>();
-  walk(document, (holder) => {
-    for (const [key, value] of Object.entries(holder))
-      if (typeof value === 'object' && value)
-        holders.set(value, [holder, Array.isArray(holder) ? Number(key) : key]);
-  });
+  const queue = [document];
+  for (const holder of queue) {
+    for (const [key, value] of Object.entries(holder)) {
+      if (typeof value !== 'object' || value === null) continue;
+      holders.set(value, [holder, Array.isArray(holder) ? Number(key) : key]);
+      if (!skipped?.has(value)) queue.push(value);
+    }
+  }
   return (value) => {
     const steps: Steps = [];
     for (let up = holders.get(value); up; up = holders.get(up[0])) steps.unshift(up[1]);

@@ -7,7 +7,7 @@ import { className, kebabCase } from '../metadata/naming.js';
 import { sqlName } from '../metadata/storage.js';
 import type { Project } from '../project.js';
 
-export interface ModelRename {
+interface ModelRename {
   module: string;
   from: string;
   to: string;

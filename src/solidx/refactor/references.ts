@@ -8,7 +8,7 @@ import { parseJson } from '../metadata/json.js';
 import { type Entry, entries, type Field, isRecord, listAt, type Model } from '../metadata/types.js';
 
 /** One place in the metadata that names a field. */
-export interface Reference {
+interface Reference {
   rename(name: string): void;
   /** What removing the field takes: an edit, the removal of a whole entry, or the title of what forbids it. */
   removal: (() => void) | Entry | string;

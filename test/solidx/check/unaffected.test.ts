@@ -9,6 +9,7 @@ import { Sources } from '../../../src/solidx/check/sources.js';
 import { unaffectedParts } from '../../../src/solidx/check/unaffected.js';
 import { copyCatalog, loadCatalog, modelsOf } from '../../../src/solidx/metadata/catalog.js';
 import { walk } from '../../../src/solidx/metadata/json.js';
+import { referrersOf } from '../../../src/solidx/referrers.js';
 import { fixtureProject } from '../../support/project.js';
 
 const NAMES = ['city', 'site', 'crew', 'worker', 'shift'];
@@ -60,6 +61,13 @@ test('skipping what a change cannot affect loses no fault', () => {
     );
   });
   fc.assert(property, { seed: 11, numRuns: 300 });
+});
+
+test('a field is found where a search reaches it through several relations', () => {
+  const project = fixtureProject();
+  const catalog = chain(project);
+  const [title] = modelsOf(catalog.modules[0])[0].fields;
+  expect(referrersOf(project, catalog, [title])).toContain('View shift-list-view (cityTitle)');
 });
 
 test('a new field leaves only its model and those that point at it to be checked', () => {

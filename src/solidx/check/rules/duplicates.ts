@@ -13,15 +13,19 @@ export function* duplicateEntries({ module, names }: Scope): Issues {
     const seen = new Map<string, Entry>();
     for (const entry of entriesOf(module, section)) {
       const name = nameOf(section, entry);
-      const title = titleOf(section, entry);
       const earlier = seen.get(name);
       const owner = names.in(section).get(name)?.module;
       seen.set(name, entry);
       if (!owner) continue;
       if (earlier) {
-        yield repeated(title, holderOf(module, section)[section] as Entry[], earlier, entry);
+        yield repeated(
+          titleOf(section, entry),
+          holderOf(module, section)[section] as Entry[],
+          earlier,
+          entry,
+        );
       } else if (owner !== module && !SHARED.includes(section) && !overridesCore(section, owner.name)) {
-        const message = `${title} is also in the module ${owner.name}, and seeding takes that one over.`;
+        const message = `${titleOf(section, entry)} is also in the module ${owner.name}, and seeding takes that one over.`;
         yield issue(
           'duplicate-name',
           [entry],
