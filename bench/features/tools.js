@@ -257,7 +257,7 @@ const chart = {
     assert.ok(
       resultsIn(place)[0].startsWith(`Shown to the user, with ${place.size.toLocaleString('en')} values`),
     );
-    if (['chat', 'headless'].includes(place.via)) assert.match(text, /[⠁-⣿]{9}/);
+    if (['chat', 'headless'].includes(place.via)) assert.match(text, /Timings.*100 ┤.*[⠁-⣿]/s);
   },
 };
 

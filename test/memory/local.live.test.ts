@@ -5,6 +5,7 @@ import { LocalEmbedder } from '../../src/memory/embedding/local.js';
 import { armatureIn, callOf, planFor } from '../support/cli.js';
 import { LOCAL_EMBEDDINGS as LOCAL, REAL_EMBEDDINGS as REAL } from '../support/embeddings.js';
 import { isRunning } from '../support/processes.js';
+import { served } from '../support/server.js';
 import { tempFolder } from '../support/temp.js';
 import { chatWith } from '../ui/support.js';
 
@@ -29,6 +30,18 @@ it('finds by meaning with the real model, from the command line and in the chat'
   await chat.send('Add a model for billing customers, with a bill number');
   await chat.waitFor('Done.');
   expect(model.requests[0].messages[0].text.match(/^- .*/gm)).toEqual([`- ${FACTS[1]}`]);
+});
+
+it('recalls by meaning in the server', async () => {
+  const home = tempFolder();
+  const env = { ...REAL, ARMATURE_HOME: home };
+  await (await armatureIn(home, undefined, { env })).run(['memory', 'add', FACTS[0]]);
+  const { api, model } = await served(() => 'Done.', { env });
+  const asked = async () => {
+    await api('POST', '/run', { task: 'My pet puppy' });
+    return model.requests.at(-1).messages[0].text;
+  };
+  await expect.poll(asked, { timeout: 120_000, interval: 1000 }).toContain(FACTS[0]);
 });
 
 it('ends the idle model, and starts it again for the next text', async () => {
