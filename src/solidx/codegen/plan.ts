@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { Build } from '../build/index.js';
 import { type Catalog, indexModels, type Module, modelsOf, type PlacedModel } from '../metadata/catalog.js';
 import { CORE_MODULE } from '../metadata/core.js';
+import { sameJson } from '../metadata/json.js';
 import { looseKey } from '../metadata/naming.js';
 import { entries, type Field, type Model } from '../metadata/types.js';
 import type { Project } from '../project.js';
@@ -50,7 +50,7 @@ export function planCode(project: Project, before: Catalog, build: Build): Job {
   const queue = new Map<Model, PlacedModel>();
   for (const module of [build.module, ...build.changedModules]) {
     for (const model of modelsOf(module))
-      if (module === build.module || !isDeepStrictEqual(model, build.origins.get(model)))
+      if (module === build.module || !sameJson(model, build.origins.get(model)))
         queue.set(model, { module, model });
   }
   for (const { module, model } of queue.values()) {
@@ -90,6 +90,6 @@ function staleCode({ origins }: Build, model: Model): ModelJob {
 
 function affectsCode(before: Field | undefined, after: Field): boolean {
   return Object.keys({ ...before, ...after }).some(
-    (key) => !NOT_IN_CODE.includes(key) && !isDeepStrictEqual(before?.[key], after[key]),
+    (key) => !NOT_IN_CODE.includes(key) && !sameJson(before?.[key], after[key]),
   );
 }

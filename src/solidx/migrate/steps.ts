@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Build } from '../build/index.js';
 import { allFields, type Catalog, indexModels, type ModelIndex, modelsOf } from '../metadata/catalog.js';
+import { sameJson } from '../metadata/json.js';
 import { looseKey } from '../metadata/naming.js';
 import { choicesOf, isLegacy, joinTableOf, ownsJoinTable, tableOf, userKeyOf } from '../metadata/storage.js';
 import { entries, type Field, isMedia, isToMany, type Model } from '../metadata/types.js';
@@ -23,7 +24,7 @@ export function planSteps(before: Catalog, build: Build): Step[] {
   for (const model of build.changedModules.flatMap(modelsOf)) {
     const old = build.origins.get(model) as Model | undefined;
     if (!old) steps.push(...modelSteps(models, model, 'add'));
-    if (!old || !left.delete(old) || isDeepStrictEqual(old, model)) continue;
+    if (!old || !left.delete(old) || sameJson(old, model)) continue;
     const oldFields = new Set(entries(old.fields));
     for (const field of entries(model.fields)) {
       const origin = build.origins.get(field) as Field | undefined;
