@@ -1,15 +1,15 @@
 // Two hundred sessions stream at once on one server. The floor is a bare relay of the same streams.
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { WebSocket } from 'ws';
+import { kibibytesOf, procFile } from './support/processes.js';
 import { root } from './support/sources.js';
 import { percentile } from './support/statistics.js';
 
@@ -18,8 +18,8 @@ const TOKENS = 200;
 const TOKEN_MS = 50;
 const FRAMES_A_TURN = 8;
 
-export async function run() {
-  const home = mkdtempSync(join(tmpdir(), 'armature-bench-'));
+export async function run({ scratch }) {
+  const home = mkdtempSync(join(scratch, 'serve-'));
   const model = await startModel();
   const env = {
     ARMATURE_HOME: home,
@@ -51,7 +51,6 @@ export async function run() {
     ];
   } finally {
     model.close();
-    rmSync(home, { recursive: true, force: true });
   }
 }
 
@@ -140,9 +139,6 @@ async function converse({ url, token }, numberedFrames) {
 
 /** KiB, and microseconds of the main thread. */
 function usageOf(pid) {
-  const read = (name) => readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  const [resident, peak] = [/VmRSS:\s+(\d+)/, /VmHWM:\s+(\d+)/].map((field) =>
-    Number(field.exec(read('status'))[1]),
-  );
-  return { resident, peak, cpu: Number.parseInt(read('schedstat'), 10) / 1000 };
+  const [resident, peak] = ['VmRSS', 'VmHWM'].map((field) => kibibytesOf(pid, field));
+  return { resident, peak, cpu: Number.parseInt(procFile(pid, 'schedstat'), 10) / 1000 };
 }
