@@ -54,6 +54,8 @@ export interface Answer extends Pick<ModelReply, 'text' | 'calls' | 'finish' | '
   choseToAnswer?: true;
 }
 
+export type Call = Answer['calls'][number];
+
 export interface Attempt extends GenerateOptions {
   /** Carries the timeout and the cancellation, and turns HTTP errors into ModelErrors. */
   fetch: typeof fetch;
@@ -92,4 +94,14 @@ export function parseArguments(text: string): Json {
 
 export function endedEarly(): ModelError {
   return new ModelError("The model's reply broke off before its end.", { retryable: true });
+}
+
+/** Of two requests that made one reply. */
+export function sumOf(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+  if (!a || !b) return a ?? b;
+  return {
+    input: a.input + b.input,
+    output: a.output + b.output,
+    cacheRead: (a.cacheRead ?? 0) + (b.cacheRead ?? 0),
+  };
 }

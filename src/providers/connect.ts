@@ -4,8 +4,8 @@ import type { Adapter, Answer, Attempt, OpenAdapter, Target } from './adapter.js
 import { promptTokens } from './fit.js';
 import { preparePrompt } from './history.js';
 import { costOf, listedContextLength } from './prices.js';
-import { unquoted } from './recover.js';
 import { exchange } from './transport.js';
+import { unquoted } from './unquote.js';
 
 /** Puts what all providers share around one provider's adapter. */
 export async function connect(requested: Target): Promise<Model> {

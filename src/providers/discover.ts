@@ -2,19 +2,19 @@ import { PROVIDERS } from '../config/providers.js';
 import type { Target } from './adapter.js';
 import { connect } from './connect.js';
 import { CATALOG } from './local/catalog.js';
-import { exchange } from './transport.js';
+import { bearer, exchange } from './transport.js';
 
 const LIST_SECONDS = 5;
 
 /** The names to offer. Ollama and servers of the user's own are asked; the companies' current models are known. */
 export async function modelNames(target: Target): Promise<string[]> {
-  const { provider, url, api_key } = target;
+  const { provider, url } = target;
   const { defaultModel = [], retired = [], url: usual } = PROVIDERS[provider];
   if (provider === 'local') return CATALOG.map(({ name }) => name);
   if (provider !== 'ollama' && (provider !== 'openai' || url === usual))
     return [...new Set([defaultModel, retired.map(([, successor]) => successor)].flat())];
 
-  const headers = api_key ? { authorization: `Bearer ${api_key}` } : undefined;
+  const headers = bearer(target);
   const listed = await exchange({ ...target, timeout: LIST_SECONDS }, undefined, async (fetch) => {
     const response = await fetch(`${url}/${provider === 'ollama' ? 'api/tags' : 'models'}`, { headers });
     return (await response.json()) as { models?: { name: string }[]; data?: { id: string }[] };

@@ -52,9 +52,8 @@ export function refusal(
   if (status === 403) return fail(`${who} denied access to ${target.name}`, "Check the key's permissions.");
   if (status === 404) {
     if (!target.name) return fail(`${who} has no list of models`, 'Another program may be at that address.');
-    const choose = defaultModel
-      ? `A current ${title} model is ${defaultModel}.`
-      : `Install it with "ollama pull ${target.name}".`;
+    const current = defaultModel ? `A current ${title} model is ${defaultModel}.` : 'Check the name.';
+    const choose = target.provider === 'ollama' ? `Install it with "ollama pull ${target.name}".` : current;
     // Another company's server, or the user's own, has other models than OpenAI's.
     if (target.provider === 'openai' && !isOwnAddress(target)) {
       const remedy = 'Check the name, and base_url, which usually ends in /v1.';
@@ -97,9 +96,10 @@ export function thrownFailure(target: Target, error: unknown): ModelError {
   if (!UNREACHABLE.test(code)) {
     return new ModelError(`The connection to ${serverName(target)} was lost (${code}).`, { retryable: true });
   }
-  const remedy = PROVIDERS[target.provider].defaultModel
-    ? 'Check the address and your network.'
-    : 'Start it with "ollama serve", or check the address.';
+  const remedy =
+    target.provider === 'ollama'
+      ? 'Start it with "ollama serve", or check the address.'
+      : 'Check the address and your network.';
   return new ModelError(`${serverName(target)} cannot be reached (${code}). ${remedy}`);
 }
 
@@ -109,7 +109,7 @@ export function timedOut(target: Target, seconds: number): ModelError {
   );
 }
 
-export function isOwnAddress({ provider, url }: Target): boolean {
+function isOwnAddress({ provider, url }: Target): boolean {
   return new URL(url).origin === new URL(PROVIDERS[provider].url).origin;
 }
 

@@ -1,6 +1,6 @@
 import { ModelError } from '../runtime/model.js';
 import type { Target } from './adapter.js';
-import { exchange } from './transport.js';
+import { bearer, exchange } from './transport.js';
 import type { Size } from './window.js';
 
 const LOOKUP_SECONDS = 3;
@@ -22,9 +22,9 @@ interface Properties {
 
 /** What llama.cpp's server says of its model, if that is the server. Hosted services, on https, are not asked. */
 export async function llamaServerModel(target: Target): Promise<Served | undefined> {
-  const { url, name, api_key } = target;
+  const { url, name } = target;
   if (!url.startsWith('http:')) return undefined;
-  const headers = api_key ? { authorization: `Bearer ${api_key}` } : undefined;
+  const headers = bearer(target);
   try {
     return await exchange({ ...target, timeout: LOOKUP_SECONDS }, undefined, async (fetch) => {
       const get = async <T>(address: string): Promise<T> => (await fetch(address, { headers })).json() as T;

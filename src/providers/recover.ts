@@ -1,9 +1,6 @@
 import { isData } from '../config/variables.js';
-import type { Json, ToolSpec, Usage } from '../runtime/model.js';
-import { type Adapter, type Answer, type Prompt, parseArguments } from './adapter.js';
-import { type Shape, shapeOf } from './grammar.js';
-
-type Call = Answer['calls'][number];
+import type { Json } from '../runtime/model.js';
+import { type Adapter, type Answer, type Call, type Prompt, parseArguments, sumOf } from './adapter.js';
 
 /** What templates put around a call. */
 const WRAPPING =
@@ -32,7 +29,7 @@ export function recovering(send: Adapter['send']): Adapter['send'] {
     const second = await send({ ...prompt, turns }, { ...attempt, onText() {} });
     const again = writtenCalls(second, prompt);
     const calls = second.calls.length === 0 && again && !again.doubtful ? again.calls : second.calls;
-    const usage = sum(answer.usage, second.usage);
+    const usage = sumOf(answer.usage, second.usage);
     const meant = second.finish === 'stop' && calls.length > 0;
     return meant ? { text: written.lead, calls, finish: 'stop', usage } : { ...answer, usage };
   };
@@ -116,36 +113,4 @@ function holdsAny(texts: { text: string }[], calls: Call[]): boolean {
 
 function squeezed(text: string): string {
   return text.replace(/[\s\\]+/g, '');
-}
-
-function sum(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
-  if (!a || !b) return a ?? b;
-  return {
-    input: a.input + b.input,
-    output: a.output + b.output,
-    cacheRead: (a.cacheRead ?? 0) + (b.cacheRead ?? 0),
-  };
-}
-
-/** Reads the JSON in arguments that came as strings where the schema allows no string. */
-export function unquoted(call: Call, tools: readonly ToolSpec[]): Call {
-  const tool = tools.find(({ name }) => name === call.name);
-  return tool ? { ...call, args: unquote(call.args, shapeOf(tool.parameters)) } : call;
-}
-
-function unquote(given: Json, shape: Shape): Json {
-  const quoted = typeof given === 'string' && given.trim() !== '' && !allowsText(shape);
-  const parsed = quoted ? parseArguments(given) : given;
-  const value = typeof parsed === 'string' ? given : parsed;
-  const { items, properties } = shape;
-  if (Array.isArray(value)) return items ? value.map((each) => unquote(each, items)) : value;
-  if (!isData(value) || !properties) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, unquote(each as Json, properties[key] ?? {})]),
-  );
-}
-
-function allowsText(shape: Shape): boolean {
-  if (shape.enum) return shape.enum.some((value) => typeof value === 'string');
-  return shape.anyOf?.some(allowsText) ?? (shape.type ?? 'string') === 'string';
 }

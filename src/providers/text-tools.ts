@@ -1,8 +1,9 @@
 import { isData } from '../config/variables.js';
 import type { Json, ToolSpec } from '../runtime/model.js';
-import { type Answer, type Attempt, type Prompt, parseArguments, type Turn } from './adapter.js';
+import { type Answer, type Attempt, type Prompt, parseArguments, sumOf, type Turn } from './adapter.js';
 import { type Shape, shapeOf } from './grammar.js';
 import { NO_OUTPUT } from './history.js';
+import { CALL_START, ReplyReader } from './reply-reader.js';
 
 /** A conversation that needs no support for tools from the model's template. */
 export interface TextPrompt {
@@ -15,10 +16,7 @@ export interface TextPrompt {
 /** Low enough for exact names, and not so low that asking again gives the same mistake. */
 export const TEMPERATURE = 0.2;
 
-const ANSWER_START = /^\s*\{\s*"answer"\s*:\s*"/;
-const CALL_START = /^\s*\{\s*"name"\s*:\s*"([\w-]+)"/;
 const HOLDS_SCHEMA = /"type":"(?:object|array)"/;
-const WHOLE_CHARACTERS = /^(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*/;
 
 /** Presents the tools as text, and has `send` hold the reply to one valid call or an answer. */
 export async function sendAsText(
@@ -27,9 +25,35 @@ export async function sendAsText(
   send: (prompt: TextPrompt, attempt: Attempt) => Promise<Answer>,
 ): Promise<Answer> {
   if (prompt.tools.length === 0) return send(asText(prompt), attempt);
-  const reader = new ReplyReader(attempt);
-  const answer = await send(asText(prompt), { ...attempt, onText: (piece) => reader.take(piece) });
-  if (reader.answer !== undefined) return { ...answer, text: reader.answer, choseToAnswer: true };
+  const text = asText(prompt);
+  const ask = async (shape: Shape | undefined): Promise<Answer> => {
+    const reader = new ReplyReader(attempt);
+    const answer = await send({ ...text, shape }, { ...attempt, onText: (piece) => reader.take(piece) });
+    return reader.answer === undefined
+      ? withCall(answer)
+      : { ...answer, text: reader.answer, choseToAnswer: true };
+  };
+  const first = await ask(text.shape);
+  if (!first.choseToAnswer || !first.text.startsWith('{')) return first;
+  if (!isBareArguments(first.text, prompt)) {
+    // The reader held it back.
+    attempt.onText(first.text);
+    return first;
+  }
+  const second = await ask({ anyOf: text.shape?.anyOf?.filter(({ properties }) => properties?.name) });
+  return { ...second, usage: sumOf(first.usage, second.usage) };
+}
+
+/** A small model that sets out to answer may write a call's arguments there. A copy of what it has read is not that. */
+function isBareArguments(answer: string, { tools, turns }: Prompt): boolean {
+  const args = parseArguments(answer);
+  const [request] = turns.slice(-1);
+  if (!isData(args) || request?.role !== 'user' || /\{|\bjson\b/i.test(request.text)) return false;
+  const keys = Object.keys(args);
+  return tools.some(({ parameters }) => keys.some((key) => key in Object(parameters.properties)));
+}
+
+function withCall(answer: Answer): Answer {
   if (!CALL_START.test(answer.text)) return answer;
   const call = parseArguments(answer.text);
   if (!isData(call))
@@ -123,42 +147,4 @@ function textOf(turn: Turn, asJson: boolean): string {
   }
   if (turn.calls.length === 0) return asJson ? JSON.stringify({ answer: turn.text }) : turn.text;
   return turn.calls.map(({ name, args }) => JSON.stringify({ name, arguments: args })).join('\n');
-}
-
-/** Streams the text inside an answer. A server that ignores the shape may send plain text, which passes as it is. */
-class ReplyReader {
-  answer: string | undefined;
-  private held = '';
-  private phase: 'start' | 'answer' | 'plain' | 'call' = 'start';
-
-  constructor(private readonly attempt: Attempt) {}
-
-  take(piece: string): void {
-    if (this.phase === 'call') return;
-    this.held += piece;
-    if (this.phase === 'start') this.recognise();
-    if (this.phase !== 'plain' && this.phase !== 'answer') return;
-    const ready = this.phase === 'plain' ? this.held : (WHOLE_CHARACTERS.exec(this.held)?.[0] ?? '');
-    this.held = this.held.slice(ready.length);
-    const text = this.phase === 'plain' ? ready : decode(ready);
-    if (this.phase === 'answer') this.answer += text;
-    if (text) this.attempt.onText(text);
-  }
-
-  private recognise(): void {
-    const tool = CALL_START.exec(this.held)?.[1];
-    if (tool) {
-      this.phase = 'call';
-      this.attempt.onStatus?.(`writing a call to ${tool}`);
-    } else if (ANSWER_START.test(this.held)) {
-      this.phase = 'answer';
-      this.answer = '';
-      this.held = this.held.replace(ANSWER_START, '');
-    } else if (/^\s*[^\s{]/.test(this.held)) this.phase = 'plain';
-  }
-}
-
-function decode(characters: string): string {
-  const escaped = characters.replace(/\p{Cc}/gu, (raw) => JSON.stringify(raw).slice(1, -1));
-  return JSON.parse(`"${escaped}"`) as string;
 }

@@ -91,6 +91,10 @@ function gathered(
   );
 }
 
+export function bearer({ api_key }: Target): Record<string, string> | undefined {
+  return api_key ? { authorization: `Bearer ${api_key}` } : undefined;
+}
+
 // Node's own fetch gives up after 300 s of silence, which a slow local model can exceed.
 export function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
   const dispatcher =

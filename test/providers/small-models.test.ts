@@ -49,6 +49,18 @@ describe.each([
     expect((await ask(model)).calls).toEqual([CALL]);
   });
 
+  test('is held to a call after it answers with bare arguments, unless JSON was asked for', async () => {
+    const bare = JSON.stringify({ answer: '{"path":"a.txt"}' });
+    const { server, model } = await served(provider, options, [bare, JSON_CALL, bare]);
+    expect(await ask(model)).toMatchObject({ text: '', calls: [CALL], deltas: [] });
+    expect(server.requests.map(({ raw }) => JSON.stringify(raw[field]).includes('answer'))).toEqual([
+      true,
+      false,
+    ]);
+    const asked = await ask(model, { messages: [user('Give me the path as JSON')] });
+    expect(asked).toMatchObject({ calls: [], deltas: ['{"path":"a.txt"}'] });
+  });
+
   test('runs no call that was cut off, and holds a request without tools to nothing', async () => {
     const cut = { text: JSON_CALL.slice(0, -4), finish: 'length' };
     const { server, model } = await served(provider, options, [cut, 'Plain']);

@@ -8,7 +8,7 @@ import { promptFolder } from '../local/prompt-folder.js';
 import type { Generated } from '../local/runner.js';
 import { findWeights } from '../local/weights.js';
 import { sendAsText, type TextPrompt } from '../text-tools.js';
-import { thinkingFilter } from '../thinking.js';
+import { SpokenText } from '../thinking.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../transport.js';
 import { isSmall, type Size, Window, whySmall } from '../window.js';
 
@@ -46,13 +46,7 @@ export async function open(target: Target): Promise<Adapter> {
       const message = `${name} made no progress for ${seconds} s, which is the timeout. Raise it in the settings (models.default.timeout).`;
       silence = setTimeout(() => stalled.abort(new ModelError(message)), seconds * 1000);
     };
-    const filter = thinkingFilter();
-    let text = '';
-    const say = (given: string, last?: boolean): void => {
-      const piece = filter(given, last);
-      if (piece) attempt.onText(piece);
-      text += piece;
-    };
+    const spoken = new SpokenText(attempt.onText);
     const longestReply = target.max_output_tokens ?? window.replyRoom;
     const result = await runJob<Generated>(
       { load, generate: { ...prompt, grammar: shape && grammarOf(shape), longestReply } },
@@ -64,14 +58,13 @@ export async function open(target: Target): Promise<Adapter> {
         },
         onText(piece): void {
           heard();
-          say(piece);
+          spoken.add(piece);
         },
       },
       heard,
     ).finally(() => clearTimeout(silence));
     if (result.finish === 'overflow') throw window.overflow();
-    say('', true);
-    return { ...result, text, calls: [] };
+    return { ...result, text: spoken.end(), calls: [] };
   }
 
   return {

@@ -8,7 +8,7 @@ import { withoutMarkup } from '../markup.js';
 import { recovering } from '../recover.js';
 import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
 import { simpleSchema } from '../tool-schema.js';
-import { exchange } from '../transport.js';
+import { bearer, exchange } from '../transport.js';
 import { isSmall, type Size, Window, whySmall } from '../window.js';
 
 /** Room for an agent's work, in memory that a laptop has. */
@@ -29,7 +29,7 @@ interface Installed extends Size {
 }
 
 export async function open(target: Target): Promise<Adapter> {
-  const headers = target.api_key ? { Authorization: `Bearer ${target.api_key}` } : undefined;
+  const headers = bearer(target);
   const clientOn = (fetch: Attempt['fetch']): Ollama => new Ollama({ host: target.url, headers, fetch });
   const timeout = Math.min(target.timeout ?? LOOKUP_SECONDS, LOOKUP_SECONDS);
   const model = await exchange({ ...target, timeout }, undefined, (fetch) =>

@@ -23,7 +23,7 @@ import { llamaServerModel } from '../llama-server.js';
 import { withoutMarkup } from '../markup.js';
 import { recovering } from '../recover.js';
 import { chatMessages, sendAsText, TEMPERATURE, type TextPrompt } from '../text-tools.js';
-import { thinkingFilter } from '../thinking.js';
+import { SpokenText } from '../thinking.js';
 import { isSmall, whySmall } from '../window.js';
 
 /** On this endpoint these refuse tools unless reasoning is off. */
@@ -132,19 +132,14 @@ function toMessages(turn: Turn): ChatCompletionMessageParam[] {
 
 async function read(response: Response, onText: Attempt['onText']): Promise<Answer> {
   const calls: PartialCall[] = [];
-  let [text, reasoning, refusal] = ['', '', ''];
+  let [reasoning, refusal] = ['', ''];
   let reason = '';
   let usage: ChatCompletionChunk['usage'];
-  const filter = thinkingFilter();
-  const say = (given: string, last?: boolean): void => {
-    const piece = filter(given, last);
-    if (piece) onText(piece);
-    text += piece;
-  };
+  const spoken = new SpokenText(onText);
   const ended = await readChunks(response, (chunk) => {
     const choice = chunk.choices?.[0];
     const delta: Delta = choice?.delta ?? {};
-    say(textOf(delta.content));
+    spoken.add(textOf(delta.content));
     reasoning += delta.reasoning_content ?? '';
     refusal += delta.refusal ?? '';
     for (const fragment of delta.tool_calls ?? []) addFragment(calls, fragment);
@@ -152,10 +147,9 @@ async function read(response: Response, onText: Attempt['onText']): Promise<Answ
     usage = chunk.usage ?? usage;
   });
   if (!reason && !ended) throw endedEarly();
-  say('', true);
   const extras = calls.map(({ extra }) => extra);
   return {
-    text,
+    text: spoken.end(),
     calls: calls.map(({ id, name, json }) => ({ providerId: id, name, args: parseArguments(json) })),
     native: calls.length > 0 ? { ...(reasoning && { reasoning }), extras } : undefined,
     finish: refusal ? 'refused' : (FINISHES[reason] ?? 'stop'),

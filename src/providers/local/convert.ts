@@ -1,7 +1,7 @@
 import { open, rename } from 'node:fs/promises';
 import { GGMLQuantizationType, type GGUFTypedMetadata, serializeGgufMetadata } from '@huggingface/gguf';
 import { headLength, metadataOf } from './gguf-metadata.js';
-import { BLOCK, quantise, toFloats } from './quantise.js';
+import { BLOCK, BYTES_PER_WEIGHT, quantise, toFloats } from './quantise.js';
 import { openCheckpoint, type Tensor, unconvertible, WIDTHS } from './safetensors.js';
 
 const ALIGNMENT = 32;
@@ -41,7 +41,7 @@ export async function convert(
       const { rows, columns } = tensor;
       const quantised = rows !== undefined && columns % BLOCK.weights === 0;
       const offset = length;
-      length = aligned(offset + (rows ?? 1) * columns * (quantised ? BLOCK.bytes / BLOCK.weights : 4));
+      length = aligned(offset + (rows ?? 1) * columns * (quantised ? BYTES_PER_WEIGHT : 4));
       return { ...tensor, name: ggufName(folder, tensor.name), quantised, offset };
     });
   const metadata = {

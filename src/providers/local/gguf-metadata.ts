@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GGUFValueType as Type } from '@huggingface/gguf';
 import * as z from 'zod';
-import { type Config, readJson, unconvertible } from './safetensors.js';
+import { type Config, readJson, tokenId, unconvertible } from './safetensors.js';
 
 export type Metadata = Record<string, { value: unknown; type: Type; subType?: Type }>;
 
@@ -13,11 +13,11 @@ const SPLITTERS: Record<string, string> = { 'Digits ByteLevel': 'smollm', ByteLe
 
 const step = z.object({ type: z.string() });
 const tokenizerSchema = z.object({
-  added_tokens: z.array(z.object({ id: z.int(), content: z.string(), special: z.boolean() })),
+  added_tokens: z.array(z.object({ id: tokenId, content: z.string(), special: z.boolean() })),
   pre_tokenizer: step.extend({ pretokenizers: z.array(step).optional() }),
   model: z.object({
     type: z.literal('BPE'),
-    vocab: z.record(z.string(), z.int()),
+    vocab: z.record(z.string(), tokenId),
     merges: z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))])),
   }),
 });

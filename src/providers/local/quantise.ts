@@ -1,20 +1,25 @@
+import once from 'lodash-es/once.js';
 import type { Tensor } from './safetensors.js';
 
 export const BLOCK = { weights: 32, bytes: 34 };
+export const BYTES_PER_WEIGHT = BLOCK.bytes / BLOCK.weights;
 
-const HALVES = Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
-  const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
-  const size = exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25);
-  return bits >> 15 ? -size : size;
-});
+const everyHalf = once(() =>
+  Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
+    const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
+    const size = exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25);
+    return bits >> 15 ? -size : size;
+  }),
+);
 
 export function toFloats(bytes: ArrayBuffer, type: Tensor['type']): Float32Array {
   if (type === 'F32') return new Float32Array(bytes);
   const halves = new Uint16Array(bytes);
   const floats = new Float32Array(halves.length);
   const bits = new Uint32Array(floats.buffer);
+  const values = everyHalf();
   if (type === 'BF16') for (let at = 0; at < halves.length; at++) bits[at] = (halves[at] as number) << 16;
-  else for (let at = 0; at < halves.length; at++) floats[at] = HALVES[halves[at] as number] as number;
+  else for (let at = 0; at < halves.length; at++) floats[at] = values[halves[at] as number] as number;
   return floats;
 }
 

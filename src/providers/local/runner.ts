@@ -118,15 +118,19 @@ export class Runner {
     { signal, onText }: Required<Listeners>,
   ): Promise<{ finish: 'stop' | 'length'; output: number }> {
     const { model } = this.sequence;
-    const grammarEvaluationState = grammar
-      ? new this.library.LlamaGrammarEvaluationState({
-          model,
-          grammar: await model.llama.createGrammar({ grammar }),
-        })
-      : undefined;
+    // A call takes the likeliest token each time: chance would only add fields that nobody asked for.
+    const sampling = grammar
+      ? {
+          temperature: 0,
+          grammarEvaluationState: new this.library.LlamaGrammarEvaluationState({
+            model,
+            grammar: await model.llama.createGrammar({ grammar }),
+          }),
+        }
+      : SAMPLING;
     const written: Token[] = [];
     let told = 0;
-    for await (const token of this.sequence.evaluate(start, { ...SAMPLING, grammarEvaluationState })) {
+    for await (const token of this.sequence.evaluate(start, sampling)) {
       signal.throwIfAborted();
       written.push(token);
       // A grammar reads a special token as its text, so that text is part of the JSON.

@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError, messageOf } from '../../runtime/errors.js';
 
-const LONGEST_HEADER = 1e8;
+/** For a JSON file, and for the header of a safetensors file. */
+const LARGEST_JSON_MB = 100;
+const MOST_TOKENS = 2_000_000;
 export const WIDTHS = { BF16: 2, F16: 2, F32: 4 };
 
+export const tokenId = z.int().nonnegative().max(MOST_TOKENS);
 const configSchema = z.object({
   model_type: z.literal('llama'),
   hidden_size: z.int(),
@@ -18,7 +21,7 @@ const configSchema = z.object({
   rms_norm_eps: z.number(),
   rope_theta: z.number(),
   rope_scaling: z.null().optional(),
-  vocab_size: z.int(),
+  vocab_size: tokenId,
 });
 const entrySchema = z.object({
   dtype: z.enum(['BF16', 'F16', 'F32']),
@@ -53,6 +56,7 @@ export function unconvertible(folder: string, cause: string): InputError {
 export function readJson<T>(folder: string, name: string, schema: z.ZodType<T>): T {
   let data: unknown;
   try {
+    requireModest(statSync(join(folder, name)).size);
     data = JSON.parse(new TextDecoder().decode(readFileSync(join(folder, name))));
   } catch (error) {
     throw unconvertible(folder, `${name} cannot be read (${messageOf(error)})`);
@@ -96,14 +100,19 @@ export function openCheckpoint(folder: string): Checkpoint {
   };
 }
 
+function requireModest(bytes: number): void {
+  if (bytes > LARGEST_JSON_MB * 1e6) throw new RangeError(`it is over the limit of ${LARGEST_JSON_MB} MB`);
+}
+
 function tensorsIn(file: string): Tensor[] {
   const handle = openSync(file, 'r');
   try {
     const read = (position: number, length: number): Buffer => {
-      const bytes = Buffer.alloc(Math.min(length, LONGEST_HEADER));
+      const bytes = Buffer.alloc(length);
       return bytes.subarray(0, readSync(handle, bytes, { position }));
     };
     const length = Number(read(0, 8).readBigUInt64LE());
+    requireModest(length);
     const { __metadata__, ...entries } = JSON.parse(read(8, length).toString());
     const { size } = statSync(file);
     return Object.entries(entries).map(([name, entry]) => {

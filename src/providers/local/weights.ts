@@ -20,10 +20,8 @@ import {
 } from './catalog.js';
 import { Child } from './child.js';
 import type { Conversion } from './convert.worker.js';
+import { BYTES_PER_WEIGHT } from './quantise.js';
 import { openCheckpoint } from './safetensors.js';
-
-/** Q8_0 keeps 32 weights in 34 bytes. */
-const BYTES_PER_WEIGHT = 34 / 32;
 
 interface Work {
   signal: AbortSignal;
