@@ -1,5 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { lesson } from '../../src/agents/small/lesson.js';
+import { App } from '../../src/app/app.js';
 import { isLooping } from '../../src/providers/local/looping.js';
 import { sketchSchema } from '../../src/solidx/sketch/schema.js';
 import { armatureIn, callOf } from '../support/cli.js';
@@ -37,6 +38,33 @@ describe('a small model', () => {
     expect(model.requests[1].tools).not.toContain('bash');
   });
 
+  it('has a field that nobody asked for left out, unless the user edits the models', async () => {
+    const fields = { score: { type: 'integer' }, mood: { type: 'shortText' } };
+    const sketch = (given) => ({ module: 'crm', models: [{ name: 'lead', fields: given }], start: false });
+    const script = [pick(), callOf('solid_apply', sketch(fields))];
+    const project = await crmProject();
+    const armature = await armatureIn(project.root, script, { env });
+    const app = new App({ cwd: project.root, env: armature.env });
+    onTestFinished(() => app.close());
+    const session = app.newSession(() => {});
+    const [first] = (await session.send('give leads a score')).approvals;
+    expect(first.preview.summary).toContain('Left out what you did not ask for: lead.mood.');
+    expect(first.preview.detail.text).not.toContain('mood');
+    const args = sketch({ score: fields.score, rank: fields.score });
+    const [second] = (await session.answer(first.id, { decision: 'edit', args })).approvals;
+    expect(second.preview.summary.join()).toContain('lead.rank');
+  });
+
+  it('says what a menu takes, and makes no fields of it', async () => {
+    const project = await crmProject();
+    const before = snapshot(project.root);
+    const script = [pick(), addTo('lead', { name: 'sales', type: 'shortText' })];
+    const { run } = await armatureIn(project.root, script, { env });
+    const { stdout, stderr } = await run(['--yes', 'put leads under a Sales menu']);
+    expect(stdout + stderr).toMatch(/Nothing was changed.*"menu".*blueprint.*larger model/);
+    expect(snapshot(project.root)).toEqual(before);
+  });
+
   it('offers to start the app unless it says otherwise, and stops at a rejection', async () => {
     const project = fixtureProject();
     const before = snapshot(project.root);
@@ -52,7 +80,7 @@ describe('a small model', () => {
     const faulty = addTo('lead', { name: 'score', type: 'integer', default: 'lots' });
     const script = [pick(), faulty, faulty, faulty];
     const { run, model } = await armatureIn((await crmProject()).root, script, { env });
-    const { exitCode, stderr } = await run(['give leads a score']);
+    const { exitCode, stderr } = await run(['give leads a score, lots by default']);
     expect([exitCode, model.requests.length]).toEqual([1, 4]);
     expect(lastText(model.requests[2])).toContain('"lots" does not fit');
     expect(stderr).toMatch(/in 3 tries.*"lots" does not fit/s);

@@ -12,8 +12,9 @@ export function smallPlanner(specialists: readonly Agent[]): SmallForm {
   const mcpExample = mcp
     ? turnsOf({ user: 'Get item 7 from our other service', plan: { agent: mcp.name } }, examples.length)
     : [];
+  const unlisted = offered.filter(({ name }) => !system.includes(name));
   return {
-    system: mcp ? `${system}\n- ${mcp.name}: ${mcp.description}` : system,
+    system: [system, ...unlisted.map(({ name, description }) => `- ${name}: ${description}`)].join('\n'),
     tools: [{ ...planTool(specialists), description: 'Pass the message on.', parameters }],
     shown: (messages, { text }) => [
       ...mcpExample,

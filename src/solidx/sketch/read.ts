@@ -1,8 +1,20 @@
 import pluralize from 'pluralize';
 import type { Blueprint, FieldSpec, ModelSpec } from '../blueprint/schema.js';
 import { type Catalog, findModel, findNamed, indexModels, type ModelIndex } from '../metadata/catalog.js';
-import { looseKey } from '../metadata/naming.js';
+import { looseKey, snakeCase } from '../metadata/naming.js';
 import type { Field } from '../metadata/types.js';
+
+/** Slips that would lose an address's check, the time of day, the cents or a leading zero. */
+const TOLD_BY_NAME = [
+  { ending: /(^|_)email(_address)?$/, wrong: 'shortText', type: 'email' },
+  { ending: /_at$|(^|_)time(stamp)?$/, wrong: 'date', type: 'datetime' },
+  { ending: /(^|_)(price|cost|fee|salary|wage)$/, wrong: 'integer', type: 'decimal' },
+  {
+    ending: /(^|_)(phone|mobile|fax|zip|postal|postcode|isbn)(_number|_code)?$/,
+    wrong: 'integer',
+    type: 'shortText',
+  },
+];
 
 interface Reading {
   existing: ModelIndex;
@@ -54,7 +66,8 @@ function readModel(spec: ModelSpec, reading: Reading): ModelSpec[] {
     if (given.remove || given.renamedFrom) return given;
     const old = findNamed(model?.fields, given.name);
     if (old) return restated(given, old, spec, reading);
-    return linked(model ? optional(given, spec, reading) : given, spec, reading);
+    const field = typed(given, spec, reading);
+    return linked(model ? optional(field, spec, reading) : field, spec, reading);
   });
   const { name: _name, fields: _fields, ...more } = spec;
   return model && fields.length === 0 && Object.keys(more).length === 0 ? [] : [{ ...spec, fields }];
@@ -67,6 +80,15 @@ function restated(given: FieldSpec, old: Field, owner: ModelSpec, { notes }: Rea
   if (Object.keys(edits).length > 0) return [{ name, ...edits }];
   notes.push(`Left ${owner.name}.${old.name} as it is: ${old.type}.`);
   return [];
+}
+
+function typed(given: FieldSpec, owner: ModelSpec, { notes }: Reading): FieldSpec {
+  const name = snakeCase(given.name);
+  if (given.values) return pluralize.singular(name) === name ? given : { ...given, many: true };
+  const { type } = TOLD_BY_NAME.find(({ ending, wrong }) => ending.test(name) && wrong === given.type) ?? {};
+  if (!type) return given;
+  notes.push(`Made ${owner.name}.${given.name} ${type} and not ${given.type}, going by its name.`);
+  return { ...given, type };
 }
 
 /** A small model adds `required` unasked, and has no way to fill the rows that exist. */

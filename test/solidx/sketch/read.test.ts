@@ -48,6 +48,32 @@ describe('a sketch', () => {
     expect(notes).toContain('Left lead.code optional');
   });
 
+  it('mends a type that the name tells against', async () => {
+    const given = {
+      workEmail: 'shortText',
+      seenAt: 'date',
+      unitPrice: 'integer',
+      zipCode: 'integer',
+      seat: 'date',
+    };
+    const { fields, notes } = await read([{ name: 'call', fields: given }]);
+    expect(fields.map((field) => field.split(' ')[1])).toEqual([
+      'email',
+      'datetime',
+      'decimal',
+      'shortText',
+      'date',
+    ]);
+    expect(notes).toContain('Made call.seenAt datetime and not date');
+  });
+
+  it('lets a choice that is named in the plural take several', async () => {
+    const { fields } = await read([
+      { name: 'call', fields: { tags: { values: 'a' }, status: { values: 'b' } } },
+    ]);
+    expect(fields).toEqual(['call.tags a true', 'call.status b']);
+  });
+
   it('takes repeated models and fields once', async () => {
     const [date, text] = ['date', 'shortText'].map((type) => ({ name: 'day', type }));
     expect((await read([model('call', date, text), model('Calls', text)])).fields).toEqual(['call.day date']);
