@@ -3,8 +3,8 @@ import { parametersOf, type SmallForm } from '../../runtime/agent.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { Message } from '../../runtime/model.js';
 import { type Tool, WAITING } from '../../runtime/tool.js';
-import { loadCatalog, modelsOf } from '../../solidx/metadata/catalog.js';
-import type { Project } from '../../solidx/project.js';
+import { loadCatalog } from '../../solidx/metadata/catalog.js';
+import { outlineFor } from '../../solidx/sketch/outline.js';
 import { checkTool } from '../../tools/solidx/check.js';
 import { metadataTool } from '../../tools/solidx/metadata.js';
 import { newProjectTool } from '../../tools/solidx/new.js';
@@ -13,9 +13,6 @@ import { sketchTool } from '../../tools/solidx/sketch.js';
 import { undoTool } from '../../tools/solidx/undo.js';
 import { downTool, upTool } from '../../tools/solidx/up.js';
 import { lesson } from './lesson.js';
-
-/** Short enough to be found in a plural or a typo. */
-const STEM_LENGTH = 4;
 
 const TOOLS = [
   final(sketchTool, 'Create or change models and fields.'),
@@ -33,7 +30,7 @@ export function smallSolidx(folder: string): SmallForm {
   return {
     system,
     tools: project ? TOOLS : [newProjectTool],
-    context: (_, task = '') => `Modules: ${(project && outline(project, task)) || 'none'}`,
+    context: (_, task = '') => `Modules: ${(project && outlineFor(task, loadCatalog(project))) || 'none'}`,
     shown: (messages) => [...examples, ...(project ? sinceMade(messages) : messages).map(withAdvice)],
   };
 }
@@ -61,19 +58,6 @@ function sinceMade(messages: readonly Message[]): Message[] {
     (message) => message.role === 'assistant' && message.calls[0]?.name === newProjectTool.name,
   );
   return messages.filter((_, index) => made < 0 || index === 0 || index > made + 1);
-}
-
-/** Only the models that the task seems to speak of: a small model works through whatever it is shown. */
-function outline(project: Project, task: string): string {
-  const words = task.toLowerCase();
-  return loadCatalog(project)
-    .modules.map((module) => {
-      const names = modelsOf(module)
-        .map(({ singularName }) => singularName)
-        .filter((name) => words.includes(name.slice(0, STEM_LENGTH).toLowerCase()));
-      return names.length > 0 ? `${module.name} (${names.join(', ')})` : module.name;
-    })
-    .join(', ');
 }
 
 /** Left to itself, it answers a fault with some other tool. */

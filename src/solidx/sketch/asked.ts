@@ -26,6 +26,7 @@ const RULE_WORDS = {
     /requir|\breq\b|mandat|compuls|oblig|\bmust\b|always|exactly|null|empty|blank|optional|without|\*/i,
   default: /default|initial|\b(start|begin)s?\b|preset|prefill|unless|at first|usually|normally|ticked|=/i,
 };
+const SEVERAL = ['many', 'several', 'multiple'];
 const RULES = ['unique', 'required', 'default'] as const;
 
 interface Part {
@@ -95,7 +96,7 @@ export function askedOnly(
       }
       const unasked = unaskedRules(field, request);
       left.push(...unasked.map((rule) => `"${rule}" on ${place}`));
-      return [omit(field, unasked) as FieldSpec];
+      return [{ ...(omit(field, unasked) as FieldSpec), ...(isToMany(field, request) && { many: true }) }];
     });
     return [{ ...spec, fields }];
   });
@@ -167,6 +168,13 @@ function phrasesOf(text: string, answers: readonly string[]): string[][] {
     .flatMap((sentence) => sentence.split(PHRASE_END))
     .map((phrase) => wordsOf(phrase).filter(isTelling))
     .filter((phrase) => phrase.length > 0);
+}
+
+/** As in "a vet sees many pets". */
+function isToMany({ to }: FieldSpec, { text }: Request): boolean {
+  const said = wordsOf(text);
+  const [target] = wordsOf(to ?? '');
+  return said.some((word, at) => SEVERAL.includes(word) && target !== undefined && said[at + 1] === target);
 }
 
 function unaskedRules(field: FieldSpec, { text, background }: Request): (typeof RULES)[number][] {

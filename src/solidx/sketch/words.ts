@@ -32,7 +32,8 @@ export function isSameWord(a: string, b: string): boolean {
   const [short, long] = a.length < b.length ? [a, b] : [b, a];
   if (short.length < 3) return false;
   const sharesStem = long.startsWith(short.slice(0, 5)) || (short.length > 3 && long.endsWith(short));
-  return sharesStem || distance(a, b) <= (long.length > 6 ? 2 : long.length > 4 ? 1 : 0);
+  const isShuffled = short.length > 3 && [...a].sort().join() === [...b].sort().join();
+  return sharesStem || isShuffled || distance(a, b) <= (long.length > 6 ? 2 : long.length > 4 ? 1 : 0);
 }
 
 export function isAmong(word: string, others: readonly string[]): boolean {

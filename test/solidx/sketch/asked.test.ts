@@ -33,8 +33,7 @@ describe('a sketch, held to the request', () => {
     ['add a monthly fee to vets', 'vet: fee monthlyFee', 'vet.monthlyFee'],
     ['add a logo to vets', 'vet: logoUrl logo vetType', 'vet.logo'],
     ['assign every pet to a vet', 'vet: phone; pet: vet>vet mood', 'pet.vet'],
-    ['vet: phone, emial', 'vet: phone email fax', 'vet.phone vet.email vet.fax'],
-    ['vet: phone, email', 'vet: phone email fax', 'vet.phone vet.email'],
+    ['vet: phone, emial', 'vet: phone email fax', 'vet.phone vet.email'],
     ['Our desk keeps ringing the wrong people. Add a phone to vets.', 'vet: phone fax', 'vet.phone'],
     ['a Cage model with a size', 'cage: name size', 'cage.size'],
     ['Create a Cage model with a size', 'cage: size; keeper: name', 'cage.size'],
@@ -103,6 +102,12 @@ describe('a sketch, held to the request', () => {
     expect(askedOnly(sketch, { text, background: '' }, existing).models[0].fields).toEqual(
       expect.arrayContaining(sketch.models[0].fields.slice(0, 2)),
     );
+  });
+
+  it('makes a relation a list where the request says so', () => {
+    const request = { text: 'a vet sees several pets, and a pet has one cage', background: '' };
+    const { models } = askedOnly(sketchOf('vet: patient>pet; pet: cage>cage'), request, existing);
+    expect(models.map(({ fields }) => fields[0].many)).toEqual([true, undefined]);
   });
 
   it('never loses a field that the request spells out', () => {
