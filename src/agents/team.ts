@@ -24,7 +24,7 @@ export function createTeam(context: TeamContext): [Agent, ...Agent[]] {
       small: async (folder) => ({
         system,
         tools: agent.tools,
-        ...(await small?.(folder)),
+        ...(small ? await small(folder) : { callsFirst: !agent.lacks?.() }),
         ...(chosen && { system }),
       }),
     };

@@ -6,6 +6,7 @@ import {
   type Json,
   ModelError,
   type ModelReply,
+  type ModelRequest,
   type ToolSpec,
   type Usage,
 } from '../runtime/model.js';
@@ -39,7 +40,7 @@ export type Turn =
   | { role: 'results'; results: { call: PromptCall; text: string; isError: boolean }[] };
 
 /** A request in the form that every provider accepts, with only such native content as this model may see. */
-export interface Prompt {
+export interface Prompt extends Pick<ModelRequest, 'mustCall'> {
   system: string;
   tools: ToolSpec[];
   turns: Turn[];

@@ -69,7 +69,7 @@ export function preparePrompt(
       ...(answer.native !== undefined && { content: answer.native }),
     },
   });
-  return { prompt: { system, tools, turns }, seal };
+  return { prompt: { system, tools, turns, ...(request.mustCall && { mustCall: request.mustCall }) }, seal };
 }
 
 // A summary stands next to a request, and many models' chat templates want the roles to alternate.

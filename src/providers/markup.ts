@@ -8,8 +8,9 @@ const MARK_START =
  * Ollama and llama.cpp find special tokens anywhere in a prompt, so a page or a file could end its own turn
  * and speak as the user. Neither has a way to escape one, but with a space in it, it is only text.
  */
-export function withoutMarkup({ system, tools, turns }: Prompt): Prompt {
+export function withoutMarkup({ system, tools, turns, ...rest }: Prompt): Prompt {
   return {
+    ...rest,
     system: spaced(system),
     tools: tools.map((tool) => ({ ...tool, description: spaced(tool.description) })),
     turns: turns.map(spacedTurn),

@@ -33,14 +33,17 @@ export async function sendAsText(
       ? withCall(answer)
       : { ...answer, text: reader.answer, choseToAnswer: true };
   };
-  const first = await ask(text.shape);
+  const calls = (names: readonly string[]): Shape => ({
+    anyOf: text.shape?.anyOf?.filter((_, index) => names.includes(prompt.tools[index]?.name ?? '')),
+  });
+  const first = await ask(prompt.mustCall?.length ? calls(prompt.mustCall) : text.shape);
   if (!first.choseToAnswer || !first.text.startsWith('{')) return first;
   if (!isBareArguments(first.text, prompt)) {
     // The reader held it back.
     attempt.onText(first.text);
     return first;
   }
-  const second = await ask({ anyOf: text.shape?.anyOf?.filter(({ properties }) => properties?.name) });
+  const second = await ask(calls(prompt.tools.map(({ name }) => name)));
   return { ...second, usage: sumOf(first.usage, second.usage) };
 }
 

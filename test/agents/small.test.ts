@@ -95,6 +95,20 @@ describe('a small model', () => {
     expect(lastText(model.requests[3])).toBe('Earlier: what has a lead?\nRequest: put it in words');
   });
 
+  it('must use a tool before it answers as a specialist', async () => {
+    const call = (name, args) => JSON.stringify({ name, arguments: args });
+    const chart = { type: 'bar', title: 'Sales', series: [{ values: [1, 2] }] };
+    const script = [
+      call('plan', { agent: 'chart_generator_agent' }),
+      call('render_chart', chart),
+      '{"answer":"Done."}',
+    ];
+    const { run, model } = await armatureIn(tempFolder(), script, { env, provider: 'ollama' });
+    expect((await run(['chart 1 and 2'])).stdout).toContain('Done.');
+    const mayAnswer = model.requests.map(({ raw }) => JSON.stringify(raw.format).includes('"answer"'));
+    expect(mayAnswer).toEqual([true, false, true]);
+  });
+
   it('can only make a project where there is none', async () => {
     const script = [pick(), callOf('solid_new', { name: 'crm-app' })];
     const { runJson, model } = await armatureIn(tempFolder(), script, { env });

@@ -61,6 +61,13 @@ describe.each([
     expect(asked).toMatchObject({ calls: [], deltas: ['{"path":"a.txt"}'] });
   });
 
+  test('can be held to some of its tools from the start', async () => {
+    const { server, model } = await served(provider, options, [JSON_CALL]);
+    await ask(model, { mustCall: ['read'] });
+    const held = JSON.stringify(server.requests[0].raw[field]);
+    expect(['read', 'list', 'answer'].map((word) => held.includes(word))).toEqual([true, false, false]);
+  });
+
   test('runs no call that was cut off, and holds a request without tools to nothing', async () => {
     const cut = { text: JSON_CALL.slice(0, -4), finish: 'length' };
     const { server, model } = await served(provider, options, [cut, 'Plain']);

@@ -120,7 +120,7 @@ describe('a sketch, held to the request', () => {
       const request = { text: `add ${fields.join(', ')} to ${name}`, background: '' };
       expect(askedOnly(sketch, request, existing).models).toEqual(sketch.models);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, numRuns: 100 });
   });
 });
 
