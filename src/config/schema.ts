@@ -1,4 +1,7 @@
+import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import * as z from 'zod';
+import { packagePath } from './paths.js';
 import { contextSchema } from './sections/context.js';
 import { mcpSchema } from './sections/mcp.js';
 import { mcpServerSchema } from './sections/mcp-servers.js';
@@ -10,15 +13,10 @@ import { storeSchema } from './sections/store.js';
 import { telemetrySchema } from './sections/telemetry.js';
 import { address, count, flag, fromText, oneOf, seconds, text } from './values.js';
 
-export const AGENT_NAMES = [
-  'planning_agent',
-  'solidx_agent',
-  'research_agent',
-  'code_executor_agent',
-  'chart_generator_agent',
-  'mcp_agent',
-  'generic_executor_agent',
-];
+/** Every agent has a prompt of its name, and this layer cannot import the agents themselves. */
+export const AGENT_NAMES = readdirSync(packagePath('prompts'))
+  .filter((file) => file.endsWith('_agent.md'))
+  .map((file) => basename(file, '.md'));
 
 export const settingsSchema = z.strictObject({
   models: z

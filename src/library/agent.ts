@@ -1,10 +1,11 @@
+import type { ProviderName } from '../config/providers.js';
 import { InputError } from '../runtime/errors.js';
 import type { Model } from '../runtime/model.js';
 import { type AnyTool, checkName } from './tool.js';
 
 /** As under `models.default` in Armature's settings. */
 export interface ModelSettings {
-  provider?: 'gemini' | 'anthropic' | 'openai' | 'ollama' | 'local';
+  provider?: ProviderName;
   name?: string;
   base_url?: string;
   /** Left out, the provider's usual variable is read. */

@@ -18,10 +18,12 @@ export interface Agent {
   small?(folder: string): Promise<SmallForm>;
   /** What the model reads in place of the run's messages. */
   shown?(messages: readonly Message[], turn: { text: string }): Message[];
+  /** It may not answer before it has used a tool, since it would make the result up. */
+  callsFirst?: boolean;
 }
 
 /** Its tools keep their names, and take the same arguments as the full ones, so the model can change mid-turn. */
-export type SmallForm = Pick<Agent, 'system' | 'tools' | 'context' | 'shown'>;
+export type SmallForm = Pick<Agent, 'system' | 'tools' | 'context' | 'shown' | 'callsFirst'>;
 
 /** A specialist's tools that are known only once a run starts, such as those of a server. */
 export interface Toolbox {

@@ -12,6 +12,7 @@ import {
 import { generateDiscreetly } from './discreet.js';
 import { type Model, ModelError, type ModelReply, type ModelRequest } from './model.js';
 import { secretsOf } from './secrets.js';
+import { openingTools } from './small.js';
 import type { RunState } from './state.js';
 import type { TurnContext } from './turn.js';
 
@@ -38,6 +39,7 @@ export async function askModel(turn: TurnContext, run: RunState, agent: Agent): 
   const shown = (): ModelRequest => ({
     ...request,
     messages: agent.shown?.(run.messages, turn.state) ?? run.messages,
+    ...(agent.callsFirst && run.messages.length === 1 && { mustCall: openingTools(request.tools) }),
   });
   if (requestTokens(shown()) > requestLimit(model, runtime.compactAt?.())) await makeRoom();
 

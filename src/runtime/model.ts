@@ -54,6 +54,8 @@ export interface ModelRequest {
   system: string;
   tools: readonly ToolSpec[];
   messages: readonly Message[];
+  /** The reply must call one of these tools, where a grammar can hold it to that. */
+  mustCall?: readonly string[];
 }
 
 export interface Usage {

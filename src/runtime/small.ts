@@ -1,6 +1,7 @@
 import type { Agent } from './agent.js';
 import type { Outcome } from './events.js';
-import type { Message } from './model.js';
+import { readOutputTool } from './long-output.js';
+import type { Message, ToolSpec } from './model.js';
 import type { RunState } from './state.js';
 import type { TurnContext } from './turn.js';
 
@@ -14,6 +15,11 @@ export async function smallForm({ runtime, journal }: TurnContext, agent: Agent)
   // A model that cannot be had is reported when it is asked. An approved call needs none.
   const model = agent.small && (await runtime.modelFor(agent.name).catch(() => undefined));
   return model?.small ? { ...agent, ...(await agent.small?.(journal.state.folder)) } : undefined;
+}
+
+/** At the start of a run there is no output to read. */
+export function openingTools(tools: readonly ToolSpec[]): string[] {
+  return tools.map(({ name }) => name).filter((name) => name !== readOutputTool.name);
 }
 
 /** A small model that has not mended a call in two more tries never does, and it would repeat a rejected one. */
