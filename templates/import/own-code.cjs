@@ -46,6 +46,8 @@ function isCores(object, method) {
 }
 
 function hearsInserts(subscriber, entity) {
+  // It hears of every table. Were it to throw, rows that were saved would look refused, and be saved again.
+  if (subscriber.afterTransactionCommit) return true;
   const heard = subscriber.listenTo?.() ?? Object;
   const isHeard = typeof heard !== 'function' || entity === heard || entity.prototype instanceof heard;
   return isHeard && Boolean(subscriber.beforeInsert || subscriber.afterInsert);

@@ -25,7 +25,7 @@ function answer(app, context) {
   if (handler === 'insertMany' && rows) return from(load(app, controller, rows, fields));
   if (handler !== 'findMany') return undefined;
   if (probe) return from(describe(app, controller));
-  const repo = app.get(controller).service?.repo;
+  const repo = serviceOf(app, controller)?.repo;
   return repo?.createSecurityRuleAwareQueryBuilder && from(list(repo, fields.split(','), query));
 }
 
@@ -44,7 +44,7 @@ async function list(repo, fields, { limit, filters }) {
 }
 
 async function describe(app, controller) {
-  if (!isAsGenerated(controller)) return { takesBatches: false };
+  if (!isAsGenerated(controller) || !serviceOf(app, controller)) return { takesBatches: false };
   // On a core that is built otherwise this throws, before any row depends on it.
   await targetOf(app, controller);
   return { takesBatches: true };
@@ -61,7 +61,7 @@ async function load(app, controller, rows, fields) {
 }
 
 async function targetOf(app, controller) {
-  const { service } = app.get(controller);
+  const service = serviceOf(app, controller);
   const [dto] = Reflect.getMetadata('design:paramtypes', controller.prototype, 'create');
   return {
     service,
@@ -73,4 +73,13 @@ async function targetOf(app, controller) {
       return value;
     },
   };
+}
+
+function serviceOf(app, controller) {
+  try {
+    return app.get(controller).service;
+  } catch {
+    // It is made anew for each request.
+    return undefined;
+  }
 }

@@ -63,7 +63,12 @@ export function restClient(project: Project, options: { token?: string; signal?:
     async request<Data>(method: string, path: string, body?: unknown): Promise<Reply<Data>> {
       const response = await fetch(`${origin}/api${path}`, {
         method,
-        headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
+        headers: {
+          'content-type': 'application/json',
+          // The API closes an idle connection after five seconds, unnoticed while we are busy with a large sheet.
+          connection: 'close',
+          ...(token && { authorization: `Bearer ${token}` }),
+        },
         body: JSON.stringify(body),
         redirect: 'manual',
         signal: AbortSignal.any([AbortSignal.timeout(REQUEST_LIMIT_MS), ...(signal ? [signal] : [])]),

@@ -34,6 +34,7 @@ const MODELS = [
   },
   { name: 'invoice', audit: true, fields: [name, { name: 'number', sequence: 'INV-001' }] },
   { name: 'byValidator', fields: [name] },
+  { name: 'scoped', fields: [name] },
   ...COUNTING.map((model) => ({ name: model, fields: [name, { name: 'before', type: 'int' }] })),
 ];
 let project;
@@ -91,6 +92,11 @@ beforeAll(async () => {
       validate: async (name) => (await (globalThis as any).count('ByValidator', { name })) === 0,
       defaultMessage: () => 'name is taken',
     } }) name: string`,
+  );
+  edit(
+    'shop/services/scoped.service.ts',
+    '@Injectable()',
+    "@Injectable({ scope: require('@nestjs/common').Scope.REQUEST })",
   );
   await up(project, {});
   await sql(project, 'ALTER TABLE shop_ticket ADD CONSTRAINT not_thirteen CHECK (price <> 13)');
@@ -199,6 +205,10 @@ it('sends each row to a controller whose create was edited', async () => {
   const { routes, stored } = await outcomeOf('byController', ['name', ...numbered(3)]);
   expect(routes).toEqual(['']);
   expect(stored.shop_by_controller.map(({ before }) => before)).toEqual([7, 7, 7]);
+});
+
+it('sends each row to a service that is made for each request', async () => {
+  expect(await outcomeOf('scoped', ['name', ...numbered(3)])).toMatchObject({ routes: [''], refused: null });
 });
 
 it('knows rows again by their values, from either listing', async () => {
