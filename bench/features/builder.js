@@ -7,7 +7,12 @@ import { AGENT_INTERFACES, alike } from '../support/interfaces/index.js';
 import { modelName, shopBlueprint } from '../support/shop.js';
 import { loadSources } from '../support/sources.js';
 
-const { apply, projectAt, writeProject } = await loadSources(['test/support/project', 'src/solidx/project']);
+const { apply, planChange, projectAt, writeChangeset, writeProject } = await loadSources([
+  'test/support/project',
+  'src/solidx/project',
+  'src/solidx/plan-change',
+  'src/solidx/changeset/write',
+]);
 
 const PROJECTS = { sizes: [40, 400], unit: 'models' };
 /** Work on one model should hardly notice the others, though their file must be read and written. */
@@ -40,7 +45,11 @@ const keyOf = (size, modules) => `builder-${size}-${modules}`;
 function project({ size, folder }, modules = 1) {
   return madeOnce(keyOf(size, modules), folder, async () => {
     const made = writeProject(folder, { builder: true });
-    for (const blueprint of blueprints(size, modules)) await apply(made, blueprint);
+    // Only the module that the scenarios change needs its code, which is most of the time that this takes.
+    for (const blueprint of blueprints(size, modules)) {
+      const withoutCode = blueprint.module !== 'shop';
+      await writeChangeset(made, await planChange(made, blueprint, { withoutCode }));
+    }
   });
 }
 
