@@ -36,7 +36,7 @@ it('keeps the place in a long diff when the window changes, and expands only its
   await chat.waitFor('There is more; tab shows it.');
 });
 
-it('finds the oldest of 2,500 sessions', async () => {
+it('lists all of 2,500 sessions', async () => {
   const { chat, home, cwd } = await chatWith([]);
   await storeManySessions(home, cwd, { count: 2500 });
   await chat.send('/resume');

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { messageOf } from '../../runtime/errors.js';
-import type { SessionSummary } from '../../runtime/store.js';
+import type { SessionFilter, SessionSummary } from '../../runtime/store.js';
 import { counted, oneLine } from '../../runtime/text.js';
 import { type Option, Picker } from '../components/picker.js';
 import { useSize } from '../components/view.js';
@@ -10,6 +10,8 @@ import { style } from '../text/style.js';
 import type { Command } from './command.js';
 
 const MOST_SESSIONS = 50_000;
+/** Reading thousands takes a moment, so the rest follow once these are on screen. */
+const SHOWN_AT_ONCE = 100;
 const UNITS = [
   ['year', 365 * 86_400_000],
   ['month', 30 * 86_400_000],
@@ -26,15 +28,22 @@ export const resume: Command = {
     if (argument) return switchTo({ id: argument });
     const { id, state } = conversation.session;
     const isHere = ({ folder }: SessionSummary): boolean => folder === state.folder;
-    const sessions = (await app.listSessions({ resumable: true, limit: MOST_SESSIONS }))
-      .filter((session) => session.id !== id)
-      .sort((a, b) => Number(isHere(b)) - Number(isHere(a)));
-    if (sessions.length === 0) return conversation.notice('There is no earlier session.');
+    const list = async (filter: SessionFilter): Promise<Option<string>[]> =>
+      (await app.listSessions({ ...filter, resumable: true }))
+        .filter((session) => session.id !== id)
+        .sort((a, b) => Number(isHere(b)) - Number(isHere(a)))
+        .map((session) => optionFor(session, isHere(session)));
+    const listAll = (): Promise<Option<string>[]> => list({ limit: MOST_SESSIONS });
+    const newest = await list({ folder: state.folder, limit: SHOWN_AT_ONCE });
+    const isLong = newest.length >= SHOWN_AT_ONCE - 1;
+    const options = isLong ? newest : await listAll();
+    if (options.length === 0) return conversation.notice('There is no earlier session.');
 
     let chosen: string | undefined;
     await openView((close) => (
       <SessionPicker
-        options={sessions.map((session) => optionFor(session, isHere(session)))}
+        options={options}
+        listAll={isLong ? listAll : undefined}
         erase={(value) => app.store.delete(value)}
         close={(value) => {
           chosen = value;
@@ -48,15 +57,23 @@ export const resume: Command = {
 
 interface SessionPickerProps {
   options: Option<string>[];
+  /** Given when `options` are only the first. */
+  listAll: (() => Promise<Option<string>[]>) | undefined;
   erase(id: string): Promise<void>;
   close(chosen?: string): void;
 }
 
-function SessionPicker({ options: all, erase, close }: SessionPickerProps): ReactNode {
+function SessionPicker({ options: first, listAll, erase, close }: SessionPickerProps): ReactNode {
   const { columns } = useSize();
-  const [options, setOptions] = useState(all);
+  const [options, setOptions] = useState(first);
   const [doomed, setDoomed] = useState<string>();
   const [notice, setNotice] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() =>
+      listAll?.().then(setOptions, (error) => setNotice(oneLine(messageOf(error)))),
+    );
+    return () => clearTimeout(timer);
+  }, [listAll]);
 
   function remove(id: string): void {
     const title = oneLine(options.find(({ value }) => value === id)?.label ?? '');

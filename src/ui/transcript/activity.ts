@@ -73,7 +73,18 @@ export class Activity {
         return;
       }
       case 'tool_progress':
-        if (event.kind === 'status') this.update(event.callId, { what: event.text });
+        if (event.kind !== 'status') return;
+        // A long preview tells of its progress before the call has started.
+        if (!this.doing.has(event.callId))
+          this.doing.set(event.callId, {
+            agent: this.callers.get(event.callId) ?? this.agent,
+            what: '',
+            since: event.at,
+          });
+        this.update(event.callId, { what: event.text });
+        return;
+      case 'approval_requested':
+        this.doing.delete(event.approval.callId);
         return;
       case 'tool_finished':
         this.doing.delete(event.callId);
