@@ -61,7 +61,11 @@ async function rewrite(
   isPrivate = false,
 ): Promise<string> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  const release = await lock(file, { realpath: false, retries: LOCK_RETRIES });
+  const release = await lock(file, { realpath: false, retries: LOCK_RETRIES }).catch((error) => {
+    throw error.code === 'ELOCKED'
+      ? new Error(`${file} was not saved: another process is writing it. Try again.`)
+      : error;
+  });
   try {
     const current = readConfigFile(file);
     const text = next(current);

@@ -14,7 +14,7 @@ export interface Message {
   call?: Omit<DirectCall, 'id'>;
 }
 
-export interface ConversationListener {
+interface ConversationListener {
   changed(): void;
   /** Text that was not sent after all. */
   returned(text: string): void;

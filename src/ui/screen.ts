@@ -3,7 +3,7 @@ import { Selection } from './terminal/selection.js';
 import type { Terminal } from './terminal/terminal.js';
 import type { Pane } from './transcript/pane.js';
 
-export interface Scene {
+interface Scene {
   pane: Pane;
   /** Between the transcript and the components. */
   activity: string[];

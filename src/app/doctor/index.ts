@@ -16,7 +16,7 @@ import { store } from './store.js';
 const PARTS: Part[] = [node, settings, models, store, project, database, embeddings, python, search, mcp];
 const USUAL_SECONDS = 20;
 
-export interface Examination {
+interface Examination {
   name: string;
   /** Never rejects. */
   finding: Promise<Finding>;

@@ -7,7 +7,7 @@ import { COLOURS, type Figure, inkFor } from './parts.js';
 import { plotRows } from './plot.js';
 import { sparklineRows } from './sparklines.js';
 
-export interface Canvas {
+interface Canvas {
   width: number;
   /** The rows of a window that it has to itself and can scroll in. Left out, it is drawn among other text. */
   height?: number;

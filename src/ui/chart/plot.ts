@@ -12,7 +12,7 @@ import {
 } from './parts.js';
 import { scaleOver, shareOf } from './scale.js';
 
-export interface PlotOptions {
+interface PlotOptions {
   width: number;
   height: number;
   /** Each series gets a panel of its own, on the same scale. */

@@ -13,7 +13,7 @@ const MENU_ROWS = 7;
 
 type MenuProps = Pick<Composer, 'completion' | 'selected'>;
 
-export interface DockProps extends MenuProps {
+interface DockProps extends MenuProps {
   buffer: TextBuffer;
   placeholder: string;
   /** Let into the line above the input. */

@@ -8,7 +8,7 @@ import type { Size } from '../terminal/terminal.js';
 import { ReadyRows } from './ready-rows.js';
 import { type Surroundings, SurroundingsContext } from './view.js';
 
-export interface HostListener {
+interface HostListener {
   /** A component changed by itself. */
   changed(): void;
   failed(error: unknown): void;

@@ -4,7 +4,7 @@ import { moveRow } from '../editor/layout.js';
 import { PROMPT_WIDTH, promptRows } from '../editor/prompt.js';
 import { Rows, useKeys, useSize } from './view.js';
 
-export interface TextInputProps {
+interface TextInputProps {
   initial?: string;
   /** The most rows that it takes. */
   height: number;

@@ -6,7 +6,7 @@ import { truncate } from '../text/rows.js';
 import { ReadyRows } from './ready-rows.js';
 
 /** Returns true if it used the key. */
-export type KeyHandler = (key: Key) => boolean;
+type KeyHandler = (key: Key) => boolean;
 
 export interface Surroundings {
   size: Size;

@@ -32,7 +32,7 @@ function rowsNear(buffer: TextBuffer, width: number, reach: number): { spans: Sp
   return { spans, current: spans.findLastIndex(({ start }) => start <= cursor) };
 }
 
-export interface EditorWindow {
+interface EditorWindow {
   rows: string[];
   moreAbove: boolean;
   moreBelow: boolean;

@@ -10,7 +10,7 @@ import { widthOf } from '../text/width.js';
 import type { Draft } from './draft.js';
 import { draftRows, markOf } from './draft-rows.js';
 
-export interface SettingsEditorProps {
+interface SettingsEditorProps {
   file: string;
   draft: Draft;
   save(text: string): Promise<void>;

@@ -26,7 +26,7 @@ interface Progress {
   problem?: string;
 }
 
-export interface SetupProps {
+interface SetupProps {
   app: App;
   /** A model that lacks only its key, or the user's consent to its download. */
   wanted?: ModelPick | undefined;
