@@ -91,7 +91,9 @@ export class Vectors {
 
   /** Changes whenever this process or another writes to the file. */
   private get version(): string {
-    return String(this.db.prepare('SELECT data_version, total_changes() FROM pragma_data_version').raw().get());
+    return String(
+      this.db.prepare('SELECT data_version, total_changes() FROM pragma_data_version').raw().get(),
+    );
   }
 
   /** Held in memory until the file changes: SQLite takes several times longer to step through rows than we to scan them. */

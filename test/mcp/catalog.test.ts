@@ -40,7 +40,10 @@ it.each([
   ['a reference to another document', taking('bad', { $ref: 'other.json' })],
   ['a broken pattern', taking('bad', { pattern: '(' })],
   ['a broken pattern of names', taking('bad', { anyOf: [{ patternProperties: { '(': {} } }] })],
-  ['a reference that is only itself', taking('bad', { $ref: '#/$defs/a' }, { $defs: { a: { $ref: '#/$defs/a' } } })],
+  [
+    'a reference that is only itself',
+    taking('bad', { $ref: '#/$defs/a' }, { $defs: { a: { $ref: '#/$defs/a' } } }),
+  ],
   ['a nullable of no type', taking('bad', { nullable: true })],
   ['a huge schema', taking('bad', { description: 'x'.repeat(200_000) })],
   ['a list at its root', { name: 'bad', inputSchema: { type: 'array' } }],
