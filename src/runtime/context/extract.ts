@@ -29,12 +29,14 @@ export function entriesOf(messages: readonly Message[]): Entry[] {
 /** The entries within `budget` tokens: all are cut alike, and then the oldest go, the user's last. */
 export function condense(entries: readonly Entry[], budget: number): string[] {
   let length = LONGEST_ENTRY * 2;
-  let cut: (Entry & { tokens: number })[];
+  let cut: (Entry & { tokens: number })[] = [];
   let excess: number;
   do {
     length = Math.max(SHORTEST_ENTRY, length / 2);
-    cut = entries.map(({ text, byUser }) => {
+    const before = cut;
+    cut = entries.map(({ text, byUser }, index) => {
       const kept = clip(text, byUser ? length * USER_WEIGHT : length);
+      if (before[index]?.text === kept) return before[index];
       return { text: kept, byUser, tokens: estimateTokens(kept) };
     });
     excess = cut.reduce((sum, { tokens }) => sum + tokens, -budget);
