@@ -39,7 +39,7 @@ describe('a small model', () => {
   });
 
   it('has a field that nobody asked for left out, unless the user edits the models', async () => {
-    const fields = { score: { type: 'integer' }, mood: { type: 'shortText' } };
+    const fields = { score: { type: 'integer' }, mood: { type: 'shortText' }, crm: { type: 'date' } };
     const sketch = (given) => ({ module: 'crm', models: [{ name: 'lead', fields: given }], start: false });
     const script = [pick(), callOf('solid_apply', sketch(fields))];
     const project = await crmProject();
@@ -48,7 +48,7 @@ describe('a small model', () => {
     onTestFinished(() => app.close());
     const session = app.newSession(() => {});
     const [first] = (await session.send('give leads a score')).approvals;
-    expect(first.preview.summary).toContain('Left out what you did not ask for: lead.mood.');
+    expect(first.preview.summary).toContain('Left out what you did not ask for: lead.mood, lead.crm.');
     expect(first.preview.detail.text).not.toContain('mood');
     const args = sketch({ score: fields.score, rank: fields.score });
     const [second] = (await session.answer(first.id, { decision: 'edit', args })).approvals;

@@ -19,6 +19,9 @@ const LEAVES_IT_OPEN =
 const ASKS = /\b(add|give|gets?|has|have|needs?|record|track|store|keep|know|want|should|also)\b/i;
 const PART_END = /[\n;]|, and /;
 const PHRASE_END = /[,;:/()\n+&]|\b(?:and|or|an?|the|its|their|with|to|for|on|in|of|plus|has|have)\b/i;
+/** Elsewhere these say what kind a field is, but alone they name one. */
+const KIND_AS_NAME =
+  /\ban? (link|number|text|timestamp|upload|flag|checkbox|make)(?= (?:and|to|for)\b|[,.;]|$)/gi;
 /** With none of these words in a request, it does not ask for the rule. */
 const RULE_WORDS = {
   unique: /uniq|duplic|\bdupe|distinct|\bsame\b|twice|\bonce\b|no two|\bkey\b|identif|repeat|differ|share/i,
@@ -78,13 +81,17 @@ export function askedOnly(
   const listsFields = ({ isNew, answers }: Match): boolean =>
     !isNew || phrases.some((phrase) => phrase.every((word) => isAmong(word, answers) && !isName(word)));
   const isInvented = ({ spec, isNew, answers }: Match): boolean =>
-    isNew && !inDoubt && !isSaid(spec) && answers.every(isName) && models.some(isSaid);
+    (isNew || spec.remove === true) &&
+    !inDoubt &&
+    !isSaid(spec) &&
+    answers.every(isName) &&
+    models.some(isSaid);
 
   const left: string[] = [];
   const kept = matches.flatMap((match): ModelSpec[] => {
     const { spec, mentioned } = match;
     if (isInvented(match)) {
-      left.push(`the model ${spec.name}`);
+      left.push(`${spec.remove ? 'removing ' : ''}the model ${spec.name}`);
       return [];
     }
     if (!spec.fields || !listsFields(match)) return [spec];
@@ -167,7 +174,8 @@ function phrasesOf(text: string, answers: readonly string[]): string[][] {
     .filter((sentence) => ASKS.test(sentence) || wordsOf(sentence).some((word) => isAmong(word, answers)))
     .flatMap((sentence) => sentence.split(PHRASE_END))
     .map((phrase) => wordsOf(phrase).filter(isTelling))
-    .filter((phrase) => phrase.length > 0);
+    .filter((phrase) => phrase.length > 0)
+    .concat([...text.matchAll(KIND_AS_NAME)].map(([, word = '']) => wordsOf(word)));
 }
 
 /** As in "a vet sees many pets". */

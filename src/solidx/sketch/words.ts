@@ -10,7 +10,8 @@ const ASKING = `add also app assign associate attach belong build called can cap
   appear display everywhere form list menu screen show shown view
   attribute column entity field model module property table
   boolean checkbox choice decimal default dropdown enum flag integer long mandatory number optional relation required short
-  string text timestamp toggle unique upload one many yes`;
+  string text timestamp toggle unique upload yes
+  one two three four five couple many several multiple change following`;
 const FILLER = new Set([...stopwords.flatMap((word) => word.split("'")), 'a', ...ASKING.split(/\s+/)]);
 
 /** In lower case and the singular, from a sentence or a name in any spelling. */

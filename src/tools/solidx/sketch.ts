@@ -10,6 +10,8 @@ import { sketchSchema } from '../../solidx/sketch/schema.js';
 import { applyTool } from './apply.js';
 import { settledProject } from './project.js';
 
+/** It only repeats the names of models, which would then count twice. */
+const OUTLINE = /^Modules: .*/;
 const REMEDY = 'That takes a blueprint ("armature apply FILE") or a larger model (/model).';
 
 /** solid_apply as a small model gets it. What was made of its sketch is said ahead of the approval. */
@@ -43,6 +45,6 @@ function requestBehind({ turn, call: { call, run, editedArgs } }: ToolContext): 
   const [brief] = run.messages;
   return {
     text: [task, ...run.objections].join('\n'),
-    background: brief?.role === 'user' ? brief.text.replace(task, '') : '',
+    background: brief?.role === 'user' ? brief.text.replace(task, '').replace(OUTLINE, '') : '',
   };
 }

@@ -39,6 +39,7 @@ describe('a sketch, held to the request', () => {
     ['Create a Cage model with a size', 'cage: size; keeper: name', 'cage.size'],
     ['Create Cage and Bowl models. A cage has a size.', 'cage: size door; bowl: name', 'cage.size bowl.name'],
     ['Pets need an age, and vets need a fax', 'pet: age fax vet>vet; vet: fax', 'pet.age vet.fax'],
+    ['Three changes:\n- pets get an age\n- vets get a fax', 'pet: age fax; vet: fax', 'pet.age vet.fax'],
     ['add an age to pets', 'pet: age mother>pet', 'pet.age'],
     ['create a Cage model', 'cage: size; pet: weight', 'cage.size'],
   ])('loses what was not asked for in "%s"', (request, sketch, fields) => {
@@ -61,6 +62,8 @@ describe('a sketch, held to the request', () => {
     ['vets need a phone, an email etc.', 'vet: phone email fax'],
     ['Pets need a code. Vets too.', 'pet: code; vet: code'],
     ['Cages have a size. Pets have an age and a cage.', 'cage: size; pet: age cage>cage'],
+    ['give vets a bio and a link', 'vet: bio url'],
+    ['a Visit model with a reason and a timestamp', 'visit: reason createdAt'],
     ['make the pet model useful', 'pet: age weight'],
     ['a clinic module with Cage and Keeper models', 'cage: clinicName size keeper>keeper; keeper: name'],
     ['a module with keepers, to track keeper salary', 'keeper: name salary'],
@@ -102,6 +105,17 @@ describe('a sketch, held to the request', () => {
     expect(askedOnly(sketch, { text, background: '' }, existing).models[0].fields).toEqual(
       expect.arrayContaining(sketch.models[0].fields.slice(0, 2)),
     );
+  });
+
+  it('loses the removal of a model that was never mentioned', () => {
+    const models = { pet: { fields: 'age' }, vet: { remove: true } };
+    const sketch = blueprintSchema.parse({ module: 'clinic', models });
+    const namesFor = (text) =>
+      askedOnly(sketch, { text, background: '' }, existing).models.map(({ name }) => name);
+    expect([namesFor('give pets an age'), namesFor('give pets an age, and drop vets')]).toEqual([
+      ['pet'],
+      ['pet', 'vet'],
+    ]);
   });
 
   it('makes a relation a list where the request says so', () => {
