@@ -33,7 +33,7 @@ export const solidx: Specialist = (team) => ({
     bashTool(team.settings.environment.timeout),
     readOutputTool,
   ],
-  small: async (folder) => (await import('./small/solidx.js')).smallSolidx(folder),
+  small: async (folder, told) => (await import('./small/solidx.js')).smallSolidx(folder, told),
   async context(folder) {
     const outline = projectContext(folder, async (project) =>
       (await import('../solidx/outline.js')).outlineProject(project),

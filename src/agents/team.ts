@@ -21,10 +21,10 @@ export function createTeam(context: TeamContext): [Agent, ...Agent[]] {
     return {
       ...agent,
       system,
-      small: async (folder) => ({
+      small: async (folder, told) => ({
         system,
         tools: agent.tools,
-        ...(small ? await small(folder) : { callsFirst: !agent.lacks?.() }),
+        ...(small ? await small(folder, told) : { callsFirst: !agent.lacks?.() }),
         ...(chosen && { system }),
       }),
     };

@@ -16,6 +16,7 @@ export interface Shape {
   /** With no `properties`, what each of the object's keys holds. */
   additionalProperties?: true | Shape;
   minProperties?: 1;
+  maxProperties?: number;
 }
 
 type Schema = Record<string, unknown>;
@@ -31,6 +32,8 @@ array ::= "[" (value (comma value)*)? "]"
 value ::= string | number | boolean | null | object | array
 comma ::= "," gap
 gap ::= " "?`;
+/** A grammar spells a count out, so a higher one is left to validation. */
+const MOST_COUNTED = 50;
 const SIMPLE_TYPES = ['string', 'integer', 'number', 'boolean', 'null', 'object'];
 
 /**
@@ -60,7 +63,12 @@ function reduce(schema: Schema, open: boolean): Shape {
   }
   if (type === 'object' && isData(additionalProperties) && Object.keys(additionalProperties).length > 0) {
     const least = schema.minProperties ? { minProperties: 1 as const } : {};
-    return { ...note, type, additionalProperties: inner(additionalProperties), ...least };
+    const { maxProperties } = schema;
+    const most =
+      typeof maxProperties === 'number' && maxProperties > 0 && maxProperties <= MOST_COUNTED
+        ? { maxProperties }
+        : {};
+    return { ...note, type, additionalProperties: inner(additionalProperties), ...least, ...most };
   }
   if (Array.isArray(anyOf) && anyOf.length > 0) return { ...note, anyOf: anyOf.map(inner) };
   if (type === 'array')
@@ -85,7 +93,8 @@ export function grammarOf(root: Shape): string {
     if (shape.properties) return rule(`"{" ${members(shape)} "}"`);
     if (typeof shape.additionalProperties === 'object') {
       const pair = `string ":" gap ${ruleFor(shape.additionalProperties)}`;
-      return rule(`"{" (${pair} (comma ${pair})*)${shape.minProperties ? '' : '?'} "}"`);
+      const times = shape.maxProperties ? `{0,${shape.maxProperties - 1}}` : '*';
+      return rule(`"{" (${pair} (comma ${pair})${times})${shape.minProperties ? '' : '?'} "}"`);
     }
     if (shape.type !== 'array') return shape.type ?? 'value';
     const item = ruleFor(shape.items ?? {});

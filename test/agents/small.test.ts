@@ -109,6 +109,16 @@ describe('a small model', () => {
     expect(mayAnswer).toEqual([true, false, true]);
   });
 
+  it('may write no more fields than the request can name', async () => {
+    const script = [pick(), 'No.', pick(), 'No.'];
+    const { run, model } = await armatureIn((await crmProject()).root, script, { env });
+    for (const request of ['give leads a score', 'give leads the usual fields']) await run([request]);
+    const limits = [1, 3].map(
+      (at) => /"maxProperties":(\d+)/.exec(JSON.stringify(model.requests[at].raw))?.[1],
+    );
+    expect(limits).toEqual(['5', undefined]);
+  });
+
   it('can only make a project where there is none', async () => {
     const script = [pick(), callOf('solid_new', { name: 'crm-app' })];
     const { runJson, model } = await armatureIn(tempFolder(), script, { env });
@@ -122,7 +132,7 @@ describe('a small model', () => {
       .filter(({ name }) => name === 'solid_apply');
     expect(sketches.length).toBeGreaterThan(0);
     for (const { args } of sketches)
-      expect(JSON.stringify(sketchSchema.parse(args))).toBe(JSON.stringify(args));
+      expect(JSON.stringify(sketchSchema().parse(args))).toBe(JSON.stringify(args));
   });
 
   it('is stopped when it loops, and not for a list of like entries', () => {

@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { settingsSchema } from '../../src/config/schema.js';
-import { grammarOf } from '../../src/providers/grammar.js';
+import { grammarOf, shapeOf } from '../../src/providers/grammar.js';
 import { createModels } from '../../src/providers/index.js';
 import { convert } from '../../src/providers/local/convert.js';
 import { runJob } from '../../src/providers/local/engine.js';
@@ -68,6 +68,21 @@ test('a grammar lets any optional key be left out, and no required one', async (
   const grammar = await llama.createGrammar({ grammar: grammarOf(shape) });
   const allows = (keys) => grammar._testText(`{${[...keys].map((key) => `"${key}":true`).join()}}`);
   expect(['', 'a', 'b', 'c', 'ab', 'ac', 'bc', 'abc', 'bd'].filter(allows)).toEqual(['b', 'ab', 'bc', 'abc']);
+});
+
+test('a grammar counts the keys of a map', async () => {
+  const { getLlama } = await import('node-llama-cpp');
+  const llama = await getLlama({ build: 'never', skipDownload: true, gpu: false });
+  onTestFinished(() => llama.dispose());
+  const schema = {
+    type: 'object',
+    additionalProperties: { type: 'null' },
+    minProperties: 1,
+    maxProperties: 2,
+  };
+  const grammar = await llama.createGrammar({ grammar: grammarOf(shapeOf(schema)) });
+  const allows = (count) => grammar._testText(`{${Array(count).fill('"a":null').join()}}`);
+  expect([0, 1, 2, 3].filter(allows)).toEqual([1, 2]);
 });
 
 test("each agent's prompt is read once, and a damaged file costs only that", async () => {

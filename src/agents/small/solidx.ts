@@ -4,7 +4,9 @@ import { messageOf } from '../../runtime/errors.js';
 import type { Message } from '../../runtime/model.js';
 import { type Tool, WAITING } from '../../runtime/tool.js';
 import { loadCatalog } from '../../solidx/metadata/catalog.js';
-import { outlineFor } from '../../solidx/sketch/outline.js';
+import { mostFields } from '../../solidx/sketch/asked.js';
+import { outlineFor, withoutOutline } from '../../solidx/sketch/outline.js';
+import { sketchSchema } from '../../solidx/sketch/schema.js';
 import { checkTool } from '../../tools/solidx/check.js';
 import { metadataTool } from '../../tools/solidx/metadata.js';
 import { newProjectTool } from '../../tools/solidx/new.js';
@@ -14,8 +16,7 @@ import { undoTool } from '../../tools/solidx/undo.js';
 import { downTool, upTool } from '../../tools/solidx/up.js';
 import { lesson } from './lesson.js';
 
-const TOOLS = [
-  final(sketchTool, 'Create or change models and fields.'),
+const OTHER_TOOLS = [
   final(metadataTool, 'Describe a model, or the whole app.', z.object({ model: z.string().optional() })),
   final(checkTool, 'Find and fix faults.', z.object({ fix: z.boolean() })),
   final(undoTool, 'Undo the last change.'),
@@ -24,12 +25,17 @@ const TOOLS = [
 ];
 
 /** With no project, making one is all that it is offered. It then starts on the request afresh. */
-export function smallSolidx(folder: string): SmallForm {
+export function smallSolidx(folder: string, told = ''): SmallForm {
   const project = findProjectFor(folder);
   const { system, examples } = lesson(project ? 'solidx_agent' : 'new_project');
+  const sketch = final(
+    sketchTool,
+    'Create or change models and fields.',
+    sketchSchema(mostFields(withoutOutline(told))),
+  );
   return {
     system,
-    tools: project ? TOOLS : [newProjectTool],
+    tools: project ? [sketch, ...OTHER_TOOLS] : [newProjectTool],
     context: (_, task = '') => `Modules: ${(project && outlineFor(task, loadCatalog(project))) || 'none'}`,
     shown: (messages) => [...examples, ...(project ? sinceMade(messages) : messages).map(withAdvice)],
   };

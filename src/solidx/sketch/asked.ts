@@ -1,8 +1,8 @@
 import omit from 'lodash-es/omit.js';
-import sortBy from 'lodash-es/sortBy.js';
 import type { Blueprint, FieldSpec, ModelSpec } from '../blueprint/schema.js';
 import { findModel, findNamed, type ModelIndex } from '../metadata/catalog.js';
-import { isAmong, isFiller, isSameWord, sentencesOf, wordsOf } from './words.js';
+import { type Match, matchOf, partsOf, wordsAbout } from './mentions.js';
+import { isAmong, isFiller, sentencesOf, wordsOf } from './words.js';
 
 export interface Request {
   text: string;
@@ -13,11 +13,10 @@ export interface Request {
 /** Anything longer is a document, in which a mention proves nothing. */
 export const LONGEST_REQUEST = 4000;
 
-const ENGLISH = /\b(the|and|with|add|each|have|should|needs?|to|for|give|create)\b/i;
+const ENGLISH = /\b(the|and|with|add|each|have|should|needs?|to|for|give|gets|create)\b/i;
 const LEAVES_IT_OPEN =
   /\b(etc|so on|such as|at least|including|usual|typical|standard|common|sensible|suitable|appropriate|relevant|necessary|whatever|anything|other|more|info|information|details)\b|\.\.\.|…/i;
 const ASKS = /\b(add|give|gets?|has|have|needs?|record|track|store|keep|know|want|should|also)\b/i;
-const PART_END = /[\n;]|, and /;
 const PHRASE_END = /[,;:/()\n+&]|\b(?:and|or|an?|the|its|their|with|to|for|on|in|of|plus|has|have)\b/i;
 /** Elsewhere these say what kind a field is, but alone they name one. */
 const KIND_AS_NAME =
@@ -29,22 +28,10 @@ const RULE_WORDS = {
     /requir|\breq\b|mandat|compuls|oblig|\bmust\b|always|exactly|null|empty|blank|optional|without|\*/i,
   default: /default|initial|\b(start|begin)s?\b|preset|prefill|unless|at first|usually|normally|ticked|=/i,
 };
+/** For a field with an everyday name, such as `from`, and for one that exists and is restated. */
+const SPARE_FIELDS = 2;
 const SEVERAL = ['many', 'several', 'multiple'];
 const RULES = ['unique', 'required', 'default'] as const;
-
-interface Part {
-  words: string[];
-  subject: ModelSpec | undefined;
-}
-
-/** A model of the sketch, set against the request. */
-interface Match {
-  spec: ModelSpec;
-  isNew: boolean;
-  mentioned: Set<FieldSpec>;
-  /** The words of the mentioned fields. */
-  answers: string[];
-}
 
 /**
  * Takes out what a small model adds of its own accord: fields, models and rules that the request never mentions.
@@ -90,7 +77,7 @@ export function askedOnly(
   const left: string[] = [];
   const kept = matches.flatMap((match): ModelSpec[] => {
     const { spec, mentioned } = match;
-    if (isInvented(match)) {
+    if (isInvented(match) || (match.isNew && isSpareJoin(spec, models, said))) {
       left.push(`${spec.remove ? 'removing ' : ''}the model ${spec.name}`);
       return [];
     }
@@ -113,54 +100,11 @@ export function askedOnly(
   };
 }
 
-/** The lines and sentences of a request, each with the model that it opens with, as in "Leads need a score". */
-function partsOf(text: string, models: readonly ModelSpec[]): Part[] {
-  return sentencesOf(text)
-    .flatMap((sentence) => sentence.split(PART_END))
-    .map((part) => {
-      const words = wordsOf(part);
-      const telling = words.filter((word) => !isFiller(word));
-      const opens = ({ name }: ModelSpec): boolean => wordsOf(name).every((word, at) => word === telling[at]);
-      return { words, subject: telling.length > 1 ? models.find(opens) : undefined };
-    });
-}
-
-/** Where each model has a part of its own, what is said of one does not go for another. */
-function wordsAbout(spec: ModelSpec, parts: readonly Part[]): string[] {
-  const hasOwn = parts.some(({ subject }) => subject === spec);
-  const owner = wordsOf(spec.name);
-  return parts
-    .filter(({ words, subject }) => !hasOwn || !subject || owner.some((word) => isAmong(word, words)))
-    .flatMap(({ words }) => words);
-}
-
-/** A field whose whole name was said uses up those words, so `dailyWage` leaves none for `wage`. */
-function matchOf(spec: ModelSpec, said: readonly string[], isNew: boolean): Match {
-  const owner = wordsOf(spec.name);
-  const isTelling = (word: string): boolean => !isFiller(word) && !owner.includes(word);
-  const candidates = (spec.fields ?? []).map((field) => {
-    const all = wordsOf([field.name, field.renamedFrom ?? ''].join(' '));
-    const telling = all.filter(isTelling);
-    const words = telling.length > 0 ? telling : all;
-    return { field, words, found: words.filter((word) => isAmong(word, said)).length };
-  });
-  const free = [...said];
-  const take = (word: string): void => {
-    const index = free.includes(word) ? free.indexOf(word) : free.findIndex((each) => isSameWord(word, each));
-    if (index >= 0) free.splice(index, 1);
-  };
-  const match: Match = { spec, isNew, mentioned: new Set(), answers: [] };
-  const bestFirst = sortBy(candidates, [({ words, found }) => -found / words.length, ({ found }) => -found]);
-  for (const { field, words, found } of bestFirst) {
-    const hints = wordsOf([field.to, ...(field.values ?? [])].join(' ')).filter(isTelling);
-    // `line2` shares its word with `line1`.
-    const isNumbered = /\d$/.test(field.name) && found > 0;
-    if (!isNumbered && ![...words, ...hints].some((word) => isAmong(word, free))) continue;
-    if (found === words.length) words.forEach(take);
-    match.mentioned.add(field);
-    match.answers.push(...words, ...hints, ...wordsOf(field.default ?? ''));
-  }
-  return match;
+/** A model can have no more fields than the request has words to name them, and a small one may never stop by itself. */
+export function mostFields(request: string): number | undefined {
+  if (request.length > LONGEST_REQUEST || LEAVES_IT_OPEN.test(request) || !ENGLISH.test(request))
+    return undefined;
+  return wordsOf(request).filter((word) => !isFiller(word)).length + SPARE_FIELDS;
 }
 
 /** The stretches of a request that could each name one field, as their telling words. */
@@ -176,6 +120,21 @@ function phrasesOf(text: string, answers: readonly string[]): string[][] {
     .map((phrase) => wordsOf(phrase).filter(isTelling))
     .filter((phrase) => phrase.length > 0)
     .concat([...text.matchAll(KIND_AS_NAME)].map(([, word = '']) => wordsOf(word)));
+}
+
+/** A table such as `petVet`, of nothing but links to two models that the sketch links anyway. */
+function isSpareJoin(
+  { name, fields = [] }: ModelSpec,
+  models: readonly ModelSpec[],
+  said: string[],
+): boolean {
+  const [joined, ends] = [wordsOf(name).join(), fields.map(({ to }) => to ?? '')];
+  if (ends.length !== 2 || joined !== ends.flatMap(wordsOf).join() || said.join().includes(joined))
+    return false;
+  return models.some(
+    (each) =>
+      ends.includes(each.name) && each.fields?.some(({ to }) => to && to !== each.name && ends.includes(to)),
+  );
 }
 
 /** As in "a vet sees many pets". */

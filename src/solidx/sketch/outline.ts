@@ -12,16 +12,18 @@ const DESCRIBED =
   /(?:^|[.!?:\n] ?)(?:an?|each|every) (\w+) (?:has(?! to)|belongs|records|is (?:for|about|with))\b/gi;
 
 /**
- * The modules, with only the models that the request seems to speak of: a small model works through whatever it is
- * shown. So a new model is listed too, and first, or its fields would go to one that exists.
+ * The modules, with only the models that the request seems to speak of, in its order: a small model works through
+ * whatever it is shown. So a new model is listed too, and first, or its fields would go to one that exists.
  */
 export function outlineFor(request: string, catalog: Catalog): string {
   const text = request.toLowerCase();
+  const placeOf = (name: string): number => text.indexOf(name.slice(0, STEM_LENGTH).toLowerCase());
   const modules = catalog.modules.map((module) => ({
     name: module.name,
     models: modelsOf(module)
       .map(({ singularName }) => singularName)
-      .filter((name) => text.includes(name.slice(0, STEM_LENGTH).toLowerCase())),
+      .filter((name) => placeOf(name) >= 0)
+      .sort((a, b) => placeOf(a) - placeOf(b)),
   }));
   const named = modules.find(({ name }) => text.includes(name.toLowerCase()));
   const home =
@@ -37,6 +39,11 @@ export function outlineFor(request: string, catalog: Catalog): string {
   return modules
     .map(({ name, models }) => (models.length > 0 ? `${name} (${models.join(', ')})` : name))
     .join(', ');
+}
+
+/** What else a small model was told. The outline only repeats names, which would then count twice. */
+export function withoutOutline(brief: string): string {
+  return brief.replace(/^Modules: .*/, '');
 }
 
 function modelsSpokenOf(request: string): string[] {

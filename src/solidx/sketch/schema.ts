@@ -18,14 +18,11 @@ const field = z.union([
   z.object({ remove: z.literal(true) }),
 ]);
 
-const model = z.union([
-  z.object({ name: text, fields: z.record(text, field).meta({ minProperties: 1 }) }),
-  z.object({ name: text, remove: z.literal(true) }),
-]);
-
 /** The part of a blueprint that a small model is offered. Fields are a map, which takes fewer tokens. */
-export const sketchSchema = z.object({
-  module: text,
-  models: z.array(model).min(1),
-  start: z.literal(false).optional(),
-});
+export function sketchSchema(maxProperties?: number): z.ZodType {
+  const model = z.union([
+    z.object({ name: text, fields: z.record(text, field).meta({ minProperties: 1, maxProperties }) }),
+    z.object({ name: text, remove: z.literal(true) }),
+  ]);
+  return z.object({ module: text, models: z.array(model).min(1), start: z.literal(false).optional() });
+}

@@ -1,23 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parametersOf } from '../../runtime/agent.js';
 import type { Tool, ToolContext } from '../../runtime/tool.js';
 import type { Blueprint } from '../../solidx/blueprint/schema.js';
 import { indexModels, loadCatalog } from '../../solidx/metadata/catalog.js';
 import { askedOnly, type Request } from '../../solidx/sketch/asked.js';
 import { beyondSketch } from '../../solidx/sketch/beyond.js';
+import { withoutOutline } from '../../solidx/sketch/outline.js';
 import { readSketch } from '../../solidx/sketch/read.js';
-import { sketchSchema } from '../../solidx/sketch/schema.js';
 import { applyTool } from './apply.js';
 import { settledProject } from './project.js';
 
-/** It only repeats the names of models, which would then count twice. */
-const OUTLINE = /^Modules: .*/;
 const REMEDY = 'That takes a blueprint ("armature apply FILE") or a larger model (/model).';
 
 /** solid_apply as a small model gets it. What was made of its sketch is said ahead of the approval. */
 export const sketchTool: Tool = {
   ...applyTool,
-  parameters: parametersOf(sketchSchema),
   async prepare(args, context) {
     const sketch = args as Blueprint;
     const request = requestBehind(context);
@@ -45,6 +41,6 @@ function requestBehind({ turn, call: { call, run, editedArgs } }: ToolContext): 
   const [brief] = run.messages;
   return {
     text: [task, ...run.objections].join('\n'),
-    background: brief?.role === 'user' ? brief.text.replace(task, '').replace(OUTLINE, '') : '',
+    background: brief?.role === 'user' ? withoutOutline(brief.text.replace(task, '')) : '',
   };
 }

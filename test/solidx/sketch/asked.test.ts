@@ -40,6 +40,7 @@ describe('a sketch, held to the request', () => {
     ['Create Cage and Bowl models. A cage has a size.', 'cage: size door; bowl: name', 'cage.size bowl.name'],
     ['Pets need an age, and vets need a fax', 'pet: age fax vet>vet; vet: fax', 'pet.age vet.fax'],
     ['Three changes:\n- pets get an age\n- vets get a fax', 'pet: age fax; vet: fax', 'pet.age vet.fax'],
+    ['link each pet to a vet', 'pet: vet>vet; pet_vet: pet>pet vet>vet', 'pet.vet'],
     ['add an age to pets', 'pet: age mother>pet', 'pet.age'],
     ['create a Cage model', 'cage: size; pet: weight', 'cage.size'],
   ])('loses what was not asked for in "%s"', (request, sketch, fields) => {
@@ -64,6 +65,7 @@ describe('a sketch, held to the request', () => {
     ['Cages have a size. Pets have an age and a cage.', 'cage: size; pet: age cage>cage'],
     ['give vets a bio and a link', 'vet: bio url'],
     ['a Visit model with a reason and a timestamp', 'visit: reason createdAt'],
+    ['link pets and vets', 'petVet: pet>pet vet>vet'],
     ['make the pet model useful', 'pet: age weight'],
     ['a clinic module with Cage and Keeper models', 'cage: clinicName size keeper>keeper; keeper: name'],
     ['a module with keepers, to track keeper salary', 'keeper: name salary'],

@@ -16,6 +16,7 @@ it.each([
   ['add a new Night Shift model, with its keeper', 'zoo (nightShift, keeper), shop'],
   ['In shop, a model called "Sale" with an item', 'zoo, shop (sale, item)'],
   ['We log meals. Each meal has an animal and a weight.', 'zoo (meal, animal), shop'],
+  ['link each animal to a keeper', 'zoo (animal, keeper), shop'],
   ['add a price to model Item', 'zoo, shop (item)'],
   ['a keeper has a phone', 'zoo (keeper), shop'],
   ['a keepre has a phone', 'zoo (keeper), shop'],
