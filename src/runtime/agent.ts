@@ -14,8 +14,8 @@ export interface Agent {
   context?(folder: string, task?: string): string | Promise<string>;
   /** What it lacks just now, such as a key or a server, and how to supply that. */
   lacks?(): string | undefined;
-  /** What takes the place of its own parts on a small model. */
-  small?(folder: string): Promise<SmallForm>;
+  /** What takes the place of its own parts on a small model. `told` is what its run has been asked. */
+  small?(folder: string, told?: string): Promise<SmallForm>;
   /** What the model reads in place of the run's messages. */
   shown?(messages: readonly Message[], turn: { text: string }): Message[];
   /** It may not answer before it has used a tool, since it would make the result up. */

@@ -29,7 +29,7 @@ export async function advanceRun(turn: TurnContext, run: RunState): Promise<Outc
         return { status: 'limit', text };
       }
       // Asked again, since a call may have moved the session into a new project.
-      const small = await smallForm(turn, own);
+      const small = await smallForm(turn, own, run);
       const end = small && endOfTries(run);
       if (end) return end;
       await askModel(turn, run, small ?? own);

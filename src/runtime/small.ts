@@ -11,10 +11,17 @@ const LONGEST_EARLIER = 300;
 const LEADING_BLOCKS = /^(?:<(project|limited|memories)\b.*?<\/\1>\s*)+/s;
 
 /** The agent as a small model plays it, if its model is one. */
-export async function smallForm({ runtime, journal }: TurnContext, agent: Agent): Promise<Agent | undefined> {
+export async function smallForm(
+  { runtime, journal }: TurnContext,
+  agent: Agent,
+  run?: RunState,
+): Promise<Agent | undefined> {
   // A model that cannot be had is reported when it is asked. An approved call needs none.
   const model = agent.small && (await runtime.modelFor(agent.name).catch(() => undefined));
-  return model?.small ? { ...agent, ...(await agent.small?.(journal.state.folder)) } : undefined;
+  if (!model?.small) return undefined;
+  const [brief] = run?.messages ?? [];
+  const told = run && brief?.role === 'user' ? [brief.text, ...run.objections].join('\n') : undefined;
+  return { ...agent, ...(await agent.small?.(journal.state.folder, told)) };
 }
 
 /** At the start of a run there is no output to read. */
