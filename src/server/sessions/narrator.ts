@@ -73,21 +73,21 @@ export class Narrator {
       const call = this.calls.get(event.callId);
       if (!call) return undefined;
       return event.kind === 'status'
-        ? frame('ToolProgress', { ...ofCall(call), label: event.text, status: 'running' })
-        : frame('ToolOutput', { ...ofCall(call), delta: event.text });
+        ? frame('ToolProgress', ofCall(call, { label: event.text, status: 'running' as const }))
+        : frame('ToolOutput', ofCall(call, { delta: event.text }));
     }
     const step = 'runId' in event ? this.steps.get(event.runId) : undefined;
     if (!step || step.calls) return undefined;
     switch (event.type) {
       case 'model_started':
         step.isStreaming = true;
-        return frame('LlmStarted', { ...step.place, model: event.model });
+        return frame('LlmStarted', inStep(step.place, { model: event.model }));
       case 'text_delta':
         return step.isStreaming ? tokenFrame(event, step.place) : undefined;
       case 'model_status':
-        return frame('LlmStatus', { ...step.place, label: event.text });
+        return frame('LlmStatus', inStep(step.place, { label: event.text }));
       case 'retry_scheduled':
-        return frame('LlmRetry', { ...step.place, reason: event.reason, until: event.until / 1000 });
+        return frame('LlmRetry', inStep(step.place, { reason: event.reason, until: event.until / 1000 }));
       default:
         return undefined;
     }
@@ -116,7 +116,7 @@ export class Narrator {
         this.say('LlmUsage', { ...this.spend(event), agent: event.agent });
         break;
       case 'reply_interrupted':
-        this.say('LlmInterrupted', { ...this.stepOf(event).place, content: event.text });
+        this.say('LlmInterrupted', inStep(this.stepOf(event).place, { content: event.text }));
         break;
       case 'approval_requested':
         this.request(event.approval);
@@ -138,12 +138,12 @@ export class Narrator {
         });
         break;
       case 'step_started':
-        this.say('PlanStepStarted', { ...ofPlanStep(event), run_id: event.runId, agent: event.agent });
+        this.say('PlanStepStarted', ofPlanStep(event, { run_id: event.runId, agent: event.agent }));
         this.stepOf(event);
         break;
       case 'step_finished': {
         const { status, text } = event.outcome;
-        this.say('PlanStepComplete', { ...ofPlanStep(event), status, content: text });
+        this.say('PlanStepComplete', ofPlanStep(event, { status, content: text }));
         break;
       }
       case 'warning':
@@ -170,8 +170,8 @@ export class Narrator {
     const totals = { total_cost: cost, total_steps: steps };
     if (status === 'failed') this.say('AgentError', { error: text, step: steps, exception_type: '' });
     else if (status !== 'cancelled')
-      this.say('TurnCompleteEvent', { ...totals, content: text, turn_number: turns });
-    this.say('AgentComplete', { ...totals, exit_status: EXIT_STATUS[status], submission: text });
+      this.say('TurnCompleteEvent', { content: text, turn_number: turns, ...totals });
+    this.say('AgentComplete', { exit_status: EXIT_STATUS[status], submission: text, ...totals });
     if (status === 'cancelled') this.say('execution_cancelled', { message: text });
     else this.say('turn_complete', { content: text, session_id: this.sessionId, turn_count: turns, status });
   }
@@ -182,13 +182,13 @@ export class Narrator {
     if (open) return open;
     const step = { place: { step: ++this.totals.steps, run_id: runId, agent } };
     this.steps.set(runId, step);
-    this.say('StepStarted', { ...step.place, cost_so_far: this.totals.cost });
+    this.say('StepStarted', inStep(step.place, { cost_so_far: this.totals.cost }));
     return step;
   }
 
   private finishStep({ place }: Step): void {
     this.steps.delete(place.run_id);
-    this.say('StepComplete', place);
+    this.say('StepComplete', inStep(place, {}));
   }
 
   private addReply(event: EventOf<'model_replied'>): void {
@@ -200,14 +200,14 @@ export class Narrator {
       tool_name: name,
       arguments: JSON.stringify(args),
     }));
-    this.say('LlmComplete', { ...step.place, ...this.spend(event), content: text, tool_calls });
+    this.say('LlmComplete', inStep(step.place, { content: text, tool_calls, ...this.spend(event) }));
     if (calls.length > 0) this.addCalls(step, calls);
     else this.finishStep(step);
   }
 
   private addCalls(step: Step, calls: ToolCall[]): void {
     step.calls = new Set(calls.map(({ id }) => id));
-    for (const call of calls) this.calls.set(call.id, { ...call, place: step.place });
+    for (const { id, name, args } of calls) this.calls.set(id, { id, name, args, place: step.place });
   }
 
   /** A call that no reply made, such as a graph's, belongs to no run. */
@@ -220,7 +220,7 @@ export class Narrator {
 
   private startCall(call: Call, more: Pick<DataOf<'ToolCalling'>, 'preview'> = {}): void {
     call.startedAt = this.at;
-    this.say('ToolCalling', { ...ofCall(call), arguments: call.args, ...more });
+    this.say('ToolCalling', ofCall(call, { arguments: call.args, ...more }));
   }
 
   private finishCall(event: EventOf<'tool_finished'>): void {
@@ -230,14 +230,14 @@ export class Narrator {
     if (call.startedAt === undefined) this.startCall(call);
     this.calls.delete(callId);
     this.waiting.delete(callId);
-    this.say('ToolResult', {
-      ...ofCall(call),
+    const result = {
       output: text,
       returncode: status === 'ok' ? 0 : 1,
       status,
       duration_ms: this.at - (call.startedAt ?? this.at),
       ...(display && { display }),
-    });
+    };
+    this.say('ToolResult', ofCall(call, result));
     const step = this.steps.get(call.place.run_id);
     if (!step?.calls?.delete(callId)) return;
     step.isLast ||= answer !== undefined || status === 'cancelled';
@@ -263,8 +263,8 @@ export class Narrator {
     this.totals.cost += cost ?? 0;
     this.totals.inputTokens += usage.input;
     this.totals.outputTokens += usage.output;
-    const tokens = { input_tokens: usage.input, output_tokens: usage.output };
-    return { model, cost: cost ?? 0, priced: cost !== null, ...tokens };
+    const { input: input_tokens, output: output_tokens } = usage;
+    return { model, cost: cost ?? 0, priced: cost !== null, input_tokens, output_tokens };
   }
 
   private say<Type extends EventFrame['type']>(type: Type, data: DataOf<Type>): void {
@@ -273,9 +273,10 @@ export class Narrator {
   }
 }
 
-// Object.assign is several times faster than a spread on objects of so many shapes.
-function stamped(data: object, at: number): { timestamp: number } {
-  return Object.assign({}, data, { timestamp: at / 1000 });
+/** The object itself, which must be the frame's own. */
+function stamped(data: object & { timestamp?: number }, at: number): object {
+  data.timestamp = at / 1000;
+  return data;
 }
 
 /** Most frames are these, so each is built in one go. */
@@ -287,13 +288,19 @@ function tokenFrame(
   return { type: 'LlmToken', session_id: sessionId, data };
 }
 
-function ofCall({ place, id, name }: Call): Omit<DataOf<'ToolOutput'>, 'delta'> {
-  return { ...place, call_id: id, tool_name: name };
+// The spreads come last: V8 builds an object that begins with one many times more slowly.
+function inStep<More>({ step, run_id, agent }: Step['place'], more: More): Step['place'] & More {
+  return { step, run_id, agent, ...more };
 }
 
-function ofPlanStep({ callId, stepId }: { callId: string; stepId: string }): {
-  call_id: string;
-  step_id: string;
-} {
-  return { call_id: callId, step_id: stepId };
+function ofCall<More>({ place, id, name }: Call, more: More): Omit<DataOf<'ToolOutput'>, 'delta'> & More {
+  const { step, run_id, agent } = place;
+  return { step, run_id, agent, call_id: id, tool_name: name, ...more };
+}
+
+function ofPlanStep<More>(
+  { callId, stepId }: { callId: string; stepId: string },
+  more: More,
+): { call_id: string; step_id: string } & More {
+  return { call_id: callId, step_id: stepId, ...more };
 }
