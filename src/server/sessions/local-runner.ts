@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
 import { InputError } from '../../runtime/errors.js';
 import type { Answer } from '../../runtime/events.js';
-import type { Listener } from '../../runtime/journal.js';
+import type { Journal, Listener } from '../../runtime/journal.js';
 import { INTERRUPTED } from '../../runtime/loop.js';
 import type { Json } from '../../runtime/model.js';
 import { rulesAllowing } from '../../runtime/policy.js';
 import type { Session, TurnResult } from '../../runtime/session.js';
+import { LOCAL_BLOB } from '../../runtime/store.js';
 import { Belonging } from './belonging.js';
 import { ProjectMark } from './project-mark.js';
 import type { Command, Runner, SessionRef } from './runner.js';
@@ -16,6 +18,8 @@ export const SETTLING_MS = 10_000;
 /** How often to look for what another process, such as `armature approve`, has added. */
 const REFRESH_MS = 5000;
 const RESTING = { max: 20, ttl: 60_000 };
+/** Beside the journal. It goes with a delete and is in no export, so it tells the journal from a later one of its id. */
+const STAMP = `${LOCAL_BLOB}held/v1`;
 
 interface Held {
   session: Session;
@@ -25,7 +29,8 @@ interface Held {
   commands: Set<Promise<unknown>>;
   /** Clients have heard that the turn is over, but it has yet to let go of the session. */
   ending?: Promise<unknown> | undefined;
-  isErased?: boolean;
+  /** What this has stored under `STAMP`. */
+  stamp?: string | undefined;
 }
 
 /** Runs turns in this process, and keeps a session in memory while it is run or followed. */
@@ -75,8 +80,6 @@ export class LocalRunner implements Runner {
 
   async forget(sessionId: string): Promise<void> {
     this.resting.delete(sessionId);
-    const held = this.held.get(sessionId);
-    if (held) held.isErased = true;
   }
 
   async close(graceMs: number): Promise<void> {
@@ -93,28 +96,42 @@ export class LocalRunner implements Runner {
   }
 
   private hold(ref: SessionRef): Held {
-    const held = this.held.get(ref.id) ?? this.resting.get(ref.id) ?? this.load(ref);
-    if (held.users++ === 0) held.ready = held.session.refresh();
+    const held = this.held.get(ref.id) ??
+      this.resting.get(ref.id) ?? { session: this.sessionFor(ref), users: 0, commands: new Set() };
+    if (held.users++ === 0) held.ready = this.wake(held, ref);
     this.resting.delete(ref.id);
     this.held.set(ref.id, held);
     return held;
   }
 
-  private load({ id, owner }: SessionRef): Held {
-    const session = this.app.newSession(undefined, this.app.folder, {
-      id,
-      owner,
-      onClaim: (journal) => this.project.adopt(journal),
-    });
-    const held: Held = { session, users: 0, commands: new Set() };
+  private async wake(held: Held, ref: SessionRef): Promise<void> {
+    if (held.stamp && held.stamp !== (await this.app.store.getBlob(ref.id, STAMP))) {
+      held.stamp = undefined;
+      held.session = this.sessionFor(ref);
+    }
+    await held.session.refresh();
+  }
+
+  private sessionFor({ id, owner }: SessionRef): Session {
+    const onClaim = async (journal: Journal): Promise<void> => {
+      await this.project.adopt(journal);
+      const held = this.held.get(id);
+      // Most sessions have one turn, and are spared the write.
+      if (!held || held.stamp || journal.isEmpty) return;
+      held.stamp = randomUUID();
+      await journal.putBlob(STAMP, held.stamp);
+    };
+    const session = this.app.newSession(undefined, this.app.folder, { id, owner, onClaim });
     session.subscribe(({ type }) => {
+      const held = this.held.get(id);
+      if (!held) return;
       const isOver = session.isWorking && (type === 'turn_finished' || type === 'turn_paused');
       // While a session works, `resume` only returns that work.
       held.ending = isOver
         ? Promise.allSettled([session.resume()]).then(() => (held.ending = undefined))
         : undefined;
     });
-    return held;
+    return session;
   }
 
   private async release(held: Held): Promise<void> {
@@ -122,7 +139,7 @@ export class LocalRunner implements Runner {
     if (held.users === 1) await session.settle(SETTLING_MS);
     if (--held.users > 0) return;
     this.held.delete(session.id);
-    if (session.state.counts.turns > 1 && !held.isErased) this.resting.set(session.id, held);
+    if (held.stamp) this.resting.set(session.id, held);
   }
 }
 
