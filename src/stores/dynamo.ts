@@ -129,12 +129,12 @@ class DynamoStore implements JournalStore {
   }
 
   async list(filter: SessionFilter): Promise<SessionSummary[]> {
-    const { owner, limit, idPrefix, folder, resumable } = filter;
+    const { owner, limit, idPrefix, folder, status, resumable } = filter;
     const [IndexName, key] = owner === undefined ? ['listed', 'all'] : ['owned', ownerKey(owner)];
     const more = {
       IndexName,
       ScanIndexForward: false,
-      Limit: idPrefix || folder || resumable ? undefined : limit,
+      Limit: idPrefix || folder || status || resumable ? undefined : limit,
     };
     const found: SessionSummary[] = [];
     for await (const item of this.table.query(`${IndexName} = :key`, { key }, more)) {

@@ -47,6 +47,7 @@ export function matches(summary: SessionSummary, filter: SessionFilter): boolean
     summary.id.startsWith(idPrefix) &&
     summary.folder === folder &&
     summary.owner === owner &&
+    summary.status === (filter.status ?? summary.status) &&
     (!resumable || summary.isConversation || summary.status === 'waiting')
   );
 }

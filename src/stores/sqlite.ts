@@ -81,7 +81,8 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
   const selectSummary = db.prepare<[string], SummaryRow>(`${SUMMARIES} AND id = ?`);
   const selectSummaries = db.prepare<object, SummaryRow>(
     `${SUMMARIES} AND substr(id, 1, length(@idPrefix)) = @idPrefix AND folder = coalesce(@folder, folder)
-     AND owner IS coalesce(@owner, owner) AND (NOT @resumable OR is_conversation OR status = 'waiting')
+     AND owner IS coalesce(@owner, owner) AND status = coalesce(@status, status)
+     AND (NOT @resumable OR is_conversation OR status = 'waiting')
      ORDER BY updated_at DESC LIMIT @limit`,
   );
   const saveBlob = db.prepare('REPLACE INTO blobs VALUES (?, ?, ?)');
@@ -129,9 +130,11 @@ function storeOver(db: Database.Database, file: string, explained: <T>(action: (
     },
     read: async (id, afterSeq) => explained(() => journals.read(id, afterSeq)),
     summary: async (id) => explained(() => selectSummary.all(id).map(summaryOf)[0]),
-    list: async ({ idPrefix = '', folder = null, owner = null, resumable = false, limit }) =>
+    list: async ({ idPrefix = '', folder = null, owner = null, status = null, resumable = false, limit }) =>
       explained(() =>
-        selectSummaries.all({ idPrefix, folder, owner, resumable: Number(resumable), limit }).map(summaryOf),
+        selectSummaries
+          .all({ idPrefix, folder, owner, status, resumable: Number(resumable), limit })
+          .map(summaryOf),
       ),
     putBlob: async (id, key, text) => void explained(() => saveBlob.run(id, key, text)),
     getBlob: async (id, key) => explained(() => selectBlob.get(id, key)),

@@ -3,16 +3,19 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { JOURNAL_VERSION } from '../../src/runtime/events.js';
 import { Journal } from '../../src/runtime/journal.js';
+import { DamagedSessionError } from '../../src/runtime/store.js';
 import { Project } from '../../src/server/queue/project.js';
 import { History } from '../../src/server/sessions/history.js';
 import { LocalRunner } from '../../src/server/sessions/local-runner.js';
 import { sqliteStore } from '../../src/stores/index.js';
+import { storeManySessions } from '../support/long-session.js';
 import { tempFolder } from '../support/temp.js';
 
 vi.mock('node:os', async (original) => ({ ...(await original()), hostname: vi.fn() }));
 
 function sharedStore() {
-  const store = sqliteStore(join(tempFolder(), 'sessions.db'));
+  const home = tempFolder();
+  const store = sqliteStore(join(home, 'sessions.db'));
   onTestFinished(() => store.close());
   const appAt = (folder, project = undefined) => ({
     store,
@@ -24,18 +27,34 @@ function sharedStore() {
     vi.mocked(hostname).mockReturnValue(host);
     return new Project(appAt('/srv/app', name), { roots: async () => [] });
   };
-  const begin = async (id, folder, project = undefined, text = 'Hi') => {
+  const begin = async (id, folder, project = undefined, text = 'Hi', call = undefined) => {
     const journal = new Journal(id, store, folder, 'user:1');
     await project?.adopt(journal);
     await journal.append(
       { type: 'session_started', version: JOURNAL_VERSION, folder, owner: 'user:1' },
-      { type: 'turn_started', runId: 't1', agent: 'planner', text },
+      { type: 'turn_started', runId: 't1', agent: 'planner', text, call },
     );
     return journal;
   };
-  return { store, appAt, projectOn, begin };
+  const ask = async (id) =>
+    (await begin(id, '/srv/app', undefined, 'Hi', { id: 'c1', name: 'bash', args: {} })).append({
+      type: 'approval_requested',
+      approval: {
+        id: 'a1',
+        callId: 'c1',
+        tool: 'bash',
+        args: {},
+        preview: { title: 'Run', risk: 'execute' },
+      },
+    });
+  const history = () => {
+    const runner = new LocalRunner(appAt('/srv/app'));
+    onTestFinished(() => runner.close(0));
+    return new History(store, runner, { idsOf: () => [], openedAt() {} });
+  };
+  return { home, store, appAt, projectOn, begin, ask, history };
 }
-const idsIn = async (server) => (await server.list('user:1', 10)).map(({ id }) => id);
+const idsIn = async (server) => (await server.list({ owner: 'user:1', limit: 10 })).map(({ id }) => id);
 
 test('a session that has made a project stays with its server, and those begun in that project do not', async () => {
   const { store, appAt, begin } = sharedStore();
@@ -93,5 +112,28 @@ test('a search reaches past the latest sessions', async () => {
   const project = projectOn('a');
   await begin('oldest', '/srv/app', project, 'Add INVOICES');
   for (const id of ['b', 'c', 'd', 'e', 'f']) await begin(id, '/srv/app', project);
-  expect(await project.list('user:1', 1, 'Invoice')).toMatchObject([{ id: 'oldest' }]);
+  expect(await project.list({ owner: 'user:1', limit: 1, search: 'Invoice' })).toMatchObject([
+    { id: 'oldest' },
+  ]);
+});
+
+test('the inbox has a request however many sessions came after it', async () => {
+  const { home, store, ask, history } = sharedStore();
+  const past = vi.spyOn(Date, 'now').mockReturnValue(1000);
+  await ask('oldest');
+  past.mockRestore();
+  await storeManySessions(home, '/srv/app', { count: 2001, owner: 'user:1' });
+  expect((await store.summary('oldest')).status).toBe('waiting');
+  expect(await history().inbox('user:1')).toMatchObject([{ session_id: 'oldest', approval_id: 'a1' }]);
+});
+
+test('a damaged session takes neither the list nor the inbox with it, and is listed to be deleted', async () => {
+  const { store, ask, history } = sharedStore();
+  for (const id of ['damaged', 'whole']) await ask(id);
+  const { read } = store;
+  store.read = (id, after) =>
+    id === 'damaged' ? Promise.reject(new DamagedSessionError(id, 2)) : read(id, after);
+  expect(await history().inbox('user:1')).toMatchObject([{ session_id: 'whole' }]);
+  const listed = await history().list('user:1', { limit: 9 });
+  expect(listed.filter(({ turn_count }) => turn_count > 0)).toHaveLength(2);
 });

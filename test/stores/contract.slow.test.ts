@@ -89,6 +89,7 @@ describe.each(STORE_TYPES)('the %s store', (type) => {
     expect(await ids({ owner: 'ann' })).toBe('ab,abc');
     expect(await ids({ owner: '' })).toBe('');
     expect(await ids({ resumable: true })).toBe('ab,ef,abc');
+    expect(await ids({ status: 'waiting', limit: 1 })).toBe('ef');
     expect(await ids({ idPrefix: 'ab' })).toBe('ab,abc');
     expect(await ids({ idPrefix: '%' })).toBe('');
     await store.append('abc', [note('abc', 2)], { ...all[3], updatedAt: 5 });

@@ -35,7 +35,7 @@ export class Recorder {
 
   /** Takes up what an earlier server left uncopied. */
   async start(project: Belonging): Promise<void> {
-    for (const { id } of await project.list(undefined, SESSIONS_AT_START)) this.note(id);
+    for (const { id } of await project.list({ limit: SESSIONS_AT_START })) this.note(id);
   }
 
   note(sessionId: string): void {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { App } from '../../app/app.js';
 import type { Journal } from '../../runtime/journal.js';
-import { DamagedSessionError, type SessionSummary } from '../../runtime/store.js';
+import { DamagedSessionError, type SessionFilter, type SessionSummary } from '../../runtime/store.js';
 import type { ProjectMark } from './project-mark.js';
 
 /** Which of a store's sessions belong to the folder that is served. */
@@ -24,10 +24,14 @@ export class Belonging {
   }
 
   /** Newest first, without those of the terminal, which have no owner. `search` is part of a title. */
-  async list(owner: string | undefined, limit: number, search = ''): Promise<SessionSummary[]> {
+  async list({
+    search = '',
+    limit,
+    ...filter
+  }: SessionFilter & { search?: string | undefined }): Promise<SessionSummary[]> {
     const words = search.toLowerCase();
     for (let size = limit; ; size *= 4) {
-      const listed = await this.app.listSessions({ owner, limit: size });
+      const listed = await this.app.listSessions({ ...filter, limit: size });
       const found = listed.filter(
         (each) => each.owner !== undefined && each.title.toLowerCase().includes(words),
       );
