@@ -9,11 +9,13 @@ export function erasingAll(store: JournalStore, responses: Responses, env?: Node
     ...store,
     async delete(sessionId) {
       // An import that fails deletes what it began, and the files may be those of the original in another store.
-      const wasStored = await store.summary(checkedSessionId(sessionId));
+      if (await store.summary(checkedSessionId(sessionId))) {
+        // A session that is at work keeps its files. They go first, so that a delete that fails can be given again.
+        const release = await store.claim(sessionId);
+        await rm(outputsFolder(sessionId, env), { recursive: true, force: true }).finally(release);
+      }
       await responses.clear();
       await store.delete(sessionId);
-      // Last, since a session that is at work is refused and keeps its files.
-      if (wasStored) await rm(outputsFolder(sessionId, env), { recursive: true, force: true });
     },
   };
 }

@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { rm } from 'node:fs/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { App } from '../../src/app/app.js';
 import { outputsFolder } from '../../src/config/paths.js';
 import { importSessions } from '../../src/runtime/archive.js';
 import { storeManySessions } from '../support/long-session.js';
 import { writeFiles } from '../support/project.js';
 import { tempFolder } from '../support/temp.js';
+
+vi.mock('node:fs/promises', { spy: true });
 
 async function twoWithOutputs() {
   const env = { ARMATURE_HOME: tempFolder() };
@@ -29,6 +32,18 @@ test('a delete that is refused erases no file', async () => {
   await release();
   await expect(store.delete('')).rejects.toThrow('A session id has');
   expect(kept()).toEqual([true, true]);
+});
+
+test('a delete that cannot erase a file keeps the session, and can be given again', async () => {
+  const { store, ids, kept } = await twoWithOutputs();
+  const { rm: real } = await vi.importActual('node:fs/promises');
+  vi.mocked(rm).mockImplementation((path, options) =>
+    path.endsWith(ids[0]) ? Promise.reject(new Error('EBUSY')) : real(path, options),
+  );
+  await expect(store.delete(ids[0])).rejects.toThrow('EBUSY');
+  vi.mocked(rm).mockReset();
+  await store.delete(ids[0]);
+  expect([kept(), await store.summary(ids[0])]).toEqual([[false, true], undefined]);
 });
 
 test('an import that is cut short leaves nothing, and erases no file of the original', async () => {
