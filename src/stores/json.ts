@@ -152,8 +152,7 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
       closeSync(file);
     }
     if (ends.has(id)) ends.set(id, { bytes: end.bytes + line.length, lastSeq });
-    // For `list`, since an imported session keeps its times.
-    if (listed) utimesSync(path(id, 'summary.json'), new Date(), new Date(listed.updatedAt));
+    if (listed) backdate(path(id, 'summary.json'), listed.updatedAt);
   }
 
   async function whileClaimed(id: string, write: () => void): Promise<void> {
@@ -199,6 +198,15 @@ export async function openJsonStore(folder: string): Promise<JournalStore> {
       ),
     close: async () => {},
   };
+}
+
+/** It speeds up `list` after an import, whose sessions keep their times. */
+function backdate(file: string, at: number): void {
+  try {
+    utimesSync(file, new Date(), new Date(at));
+  } catch {
+    // Some mounted folders refuse it, and an append that is stored must not pass for one that failed.
+  }
 }
 
 function readBlob(file: string): { key: string; text: string } | undefined {

@@ -1,9 +1,11 @@
 import { appendFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { openJsonStore } from '../../src/stores/json.js';
 import { tempFolder } from '../support/temp.js';
+
+vi.mock('node:fs', { spy: true });
 
 const event = (seq, text = 'ours') => ({ type: 'warning', text, sessionId: 's', seq, at: seq });
 
@@ -28,6 +30,16 @@ it('writes over a line that was cut off', async () => {
   appendFileSync(journal, '{"seq":2,"eve');
   await store.append('s', [event(2)]);
   expect(await store.read('s', 0)).toEqual([event(1), event(2)]);
+  await release();
+});
+
+it("works in a folder that refuses to change a file's date", async () => {
+  const { store, release } = await claimed();
+  vi.mocked(utimesSync).mockImplementationOnce(() => {
+    throw new Error('EPERM');
+  });
+  await store.append('s', [event(2)], { id: 's', updatedAt: 2 });
+  expect(await store.list({ limit: 1 })).toEqual([{ id: 's', updatedAt: 2 }]);
   await release();
 });
 
