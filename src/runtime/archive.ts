@@ -47,11 +47,10 @@ export async function exportSession(store: JournalStore, id: string): Promise<st
   );
 }
 
-/** Stores each session of an export under its own id, and yields it. With `owner`, they become that owner's. */
+/** Stores each session of an export under its own id, and yields it. */
 export async function* importSessions(
   store: JournalStore,
   lines: AsyncIterable<string> | Iterable<string>,
-  owner?: string,
 ): AsyncGenerator<Imported> {
   const reader = new LineReader(lines);
   if (await reader.isAtEnd()) throw new InputError('The export is empty.');
@@ -66,7 +65,7 @@ export async function* importSessions(
         { cause: error },
       );
     }
-    const isNew = await writeContents(store, id, { ...contents, events: disarmed.events }, owner);
+    const isNew = await writeContents(store, id, { ...contents, events: disarmed.events });
     for await (const _ of contents.blobs); // Those of a session that was left alone.
     yield { id, status: isNew ? 'imported' : 'present', isOpen: disarmed.isOpen };
   }

@@ -99,7 +99,8 @@ export async function writeContents(
   try {
     isFree = (await store.read(id, 0)).length === 0;
     if (isFree) {
-      for await (const [key, text] of blobs) await store.putBlob(id, key, text);
+      for await (const [key, text] of blobs)
+        if (!key.startsWith(LOCAL_BLOB)) await store.putBlob(id, key, text);
       const owned = events.map((event) =>
         event.type === 'session_started' && owner !== undefined ? { ...event, owner } : event,
       );

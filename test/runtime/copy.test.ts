@@ -19,9 +19,9 @@ function agent() {
   return { paid, ...harness({ solo, tools }) };
 }
 
-async function imported(store, lines, owner?) {
+async function imported(store, lines) {
   const results = [];
-  for await (const result of importSessions(store, lines, owner)) results.push(result);
+  for await (const result of importSessions(store, lines)) results.push(result);
   return results;
 }
 
@@ -121,4 +121,12 @@ it('stores nothing of an export that is cut, disordered, foreign or newer', asyn
     expect(error.message).toContain(message);
   }
   expect(await to.store.list({ limit: 9 })).toEqual([]);
+});
+
+it("takes from a file none of the notes that belong to one store's copy", async () => {
+  const [from, to] = [agent(), agent()];
+  await from.session.send('long');
+  const lines = await exportSession(from.store, from.session.id);
+  await imported(to.store, lines.with(-1, JSON.stringify({ key: 'local/project/v1', text: 'another' })));
+  expect(await to.store.blobKeys(from.session.id)).toEqual([]);
 });
