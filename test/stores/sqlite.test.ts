@@ -73,3 +73,22 @@ it('names the file when it is damaged or from a later release', () => {
   writeFileSync(damaged, 'not a database, but long enough to be read as a header of one'.repeat(9));
   expect(() => openSqliteStore(damaged)).toThrow(damaged);
 });
+
+it('has the starts of calls that come together committed before it answers, and refuses a stale one alone', async () => {
+  const { store, raw } = opened();
+  const ids = ['a', 'stale', 'b'];
+  const releases = await Promise.all(ids.map((id) => store.claim(id)));
+  for (const id of ids) await store.append(id, [event(id, 1)]);
+  const starts = raw.prepare("SELECT count(*) FROM batches WHERE events LIKE '%tool_started%' || ? || '%'");
+  const start = async (id) => {
+    const seq = id === 'stale' ? 1 : 2;
+    await store.append(id, [{ type: 'tool_started', preview: { risk: 'write' }, sessionId: id, seq }]);
+    return starts.pluck().get(`"sessionId":"${id}"`);
+  };
+  expect(await Promise.allSettled(ids.map(start))).toMatchObject([
+    { value: 1 },
+    { reason: { name: 'SessionBusyError' } },
+    { value: 1 },
+  ]);
+  await Promise.all(releases.map((release) => release()));
+});
