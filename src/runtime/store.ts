@@ -19,6 +19,7 @@ export interface SessionFilter {
   idPrefix?: string | undefined;
   folder?: string | undefined;
   owner?: string | undefined;
+  status?: SessionSummary['status'] | undefined;
   /** Only conversations, and commands that wait for an answer. */
   resumable?: boolean | undefined;
   limit: number;
