@@ -85,6 +85,11 @@ test('a small change to a large file is stored small, and is written, refused an
   expect(visible(project.root)['a.txt']).toBe(`${before}by hand`);
 });
 
+test('a waiting change in a later format is refused before it is read', async () => {
+  const later = { version: 2, summary: [], files: [{ path: 'a.txt', pieces: 'of another kind' }] };
+  await expect(writePreviewed(start(), later)).rejects.toThrow('This change is in format 2');
+});
+
 test('of two writers, one wins and the other is refused', async () => {
   const project = start();
   const results = await Promise.allSettled([

@@ -1,4 +1,3 @@
-import { applyPatch } from 'diff';
 import { InputError } from '../../runtime/errors.js';
 import { NO_ROWS, previewRows, type RowPlan } from '../migrate/plan.js';
 import { asideSchema } from '../migrate/sql.js';
@@ -7,7 +6,7 @@ import type { Migration } from '../migrate/types.js';
 import type { RunOptions } from '../platform/stage.js';
 import type { Project } from '../project.js';
 import { readExact, realPathInside } from './files.js';
-import { hunksBetween } from './hunks.js';
+import { merge } from './merge.js';
 import { changesInForce } from './records.js';
 import { CHANGESET_VERSION, type FileChange, type Undo } from './types.js';
 import { recoverChangeset } from './write.js';
@@ -44,10 +43,9 @@ export async function planUndo(project: Project, options: RunOptions = {}): Prom
 /** The file as it would be had the change never been made, with whatever was edited since. */
 function withoutChange({ path, before, after }: FileChange, current: string | null): string | null {
   if (current === after) return before;
-  const hunks = before !== null && after !== null && current !== null && hunksBetween(after, before, 2);
-  const names = { oldFileName: path, newFileName: path, oldHeader: '', newHeader: '' };
-  const merged = hunks ? applyPatch(current, { ...names, hunks }) : false;
-  if (merged !== false) return merged;
+  const merged =
+    before === null || after === null || current === null ? undefined : merge(after, before, current);
+  if (merged !== undefined) return merged;
   throw new InputError(
     `${path} was ${current === null ? 'deleted' : 'edited'} after that change, and undoing it would overwrite the edit. Nothing was undone. Save the edit elsewhere and take it back first, or make the opposite change.`,
   );

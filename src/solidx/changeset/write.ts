@@ -44,7 +44,6 @@ type Root = Pick<Project, 'root'>;
  * The database goes first: code that is ahead of its tables erases columns, while older code meets the guards.
  */
 export async function writeChangeset(project: Root, changeset: FileChanges): Promise<void> {
-  checkVersion(changeset.version ?? CHANGESET_VERSION, 'This change');
   if (changeset.files.length === 0 && !changeset.undoes) return;
   const root = realpathSync.native(project.root);
   // Checked before the lock too, so that a refusal leaves no folder behind.
@@ -55,6 +54,7 @@ export async function writeChangeset(project: Root, changeset: FileChanges): Pro
 }
 
 export async function writePreviewed(project: Root, packed: Packed<FileChanges>): Promise<void> {
+  checkVersion(packed.version ?? CHANGESET_VERSION, 'This change');
   return writeChangeset(project, unpackPreviewed(project.root, packed));
 }
 
