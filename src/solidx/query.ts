@@ -76,9 +76,10 @@ function listEntries(modules: Module[], placed: PlacedModel | undefined, query: 
       ),
     ],
   ]);
+  const marks = placed && marksOf(placed.model.singularName);
   for (const [key, value] of modules.flatMap((module) => Object.entries(module.document))) {
     if (key === 'moduleMetadata') continue;
-    const items = [value].flat().filter((item) => !placed || mentions(item, placed.model.singularName));
+    const items = [value].flat().filter((item) => !marks || mentions(item, marks));
     sections.set(key, [...(sections.get(key) ?? []), ...items]);
   }
 
@@ -96,9 +97,13 @@ function listEntries(modules: Module[], placed: PlacedModel | undefined, query: 
   return found.map(compact).join('\n') || 'Nothing matches.';
 }
 
-function mentions(item: unknown, model: string): boolean {
+function marksOf(model: string): string[] {
+  return [`"${model}"`, `"${model}-`, `"${permissionPrefix(model)}`];
+}
+
+function mentions(item: unknown, marks: string[]): boolean {
   const text = JSON.stringify(item);
-  return [`"${model}"`, `"${model}-`, `"${permissionPrefix(model)}`].some((mark) => text.includes(mark));
+  return marks.some((mark) => text.includes(mark));
 }
 
 /** JSON without the many empty keys that the admin UI writes, or the passwords of seeded users. */

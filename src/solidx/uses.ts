@@ -23,7 +23,7 @@ export function describeUses(project: Project, catalog: Catalog, given: string, 
   const answers: string[] = [];
   const describe = (title: string, subjects: Named[], more: Record<string, string[]>): void => {
     answers.push(
-      `${title}\n${grouped({ 'referred to by': referrersOf(project, catalog, subjects), ...more })}`,
+      `${title}\n${grouped({ 'referred to by': referrersOf(project, catalog, subjects).flat(), ...more })}`,
     );
   };
   const namesakes = (section: Section, { name }: Named): Named[] =>
@@ -61,11 +61,13 @@ export function describeModel(project: Project, catalog: Catalog, model: Model):
       .filter((field) => field.type === 'relation' && field.relationCoModelSingularName === name)
       .map((field) => ({ field, label: `${other.singularName}.${field.name} (${field.relationType})` })),
   );
-  const showing = referrersOf(
+  const [showing = [], naming = []] = referrersOf(
     project,
     catalog,
     relations.map(({ field }) => field),
+    [model],
   );
+  const prefix = permissionPrefix(name);
   const isListed = /^(View|Action) .*\(modelUserKey\)$|\(relationCoModelSingularName\)$/;
   return grouped({
     fields: entries(model.fields).map(describeField),
@@ -76,10 +78,10 @@ export function describeModel(project: Project, catalog: Catalog, model: Model):
     menus: everyEntry(catalog, 'menus')
       .filter((menu) => actions.includes(text(menu.actionUserKey)))
       .map((menu) => `${menu.name} (seen by ${[...new Set(['Admin', ...strings(menu.roles)])].join(', ')})`),
-    'also referred to by': referrersOf(project, catalog, [model]).filter((each) => !isListed.test(each)),
+    'also referred to by': naming.filter((each) => !isListed.test(each)),
     'may edit': editors(catalog, name),
     'roles, besides Admin': rolesOf(catalog).flatMap((role) => {
-      const permissions = strings(role.permissions).filter((each) => each.startsWith(permissionPrefix(name)));
+      const permissions = strings(role.permissions).filter((each) => each.startsWith(prefix));
       return permissions.length > 0 || role.permissions?.length === 0
         ? describeRole({ ...role, permissions })
         : [];

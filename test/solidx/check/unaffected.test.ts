@@ -67,7 +67,7 @@ test('a field is found where a search reaches it through several relations', () 
   const project = fixtureProject();
   const catalog = chain(project);
   const [title] = modelsOf(catalog.modules[0])[0].fields;
-  expect(referrersOf(project, catalog, [title])).toContain('View shift-list-view (cityTitle)');
+  expect(referrersOf(project, catalog, [title])[0]).toContain('View shift-list-view (cityTitle)');
 });
 
 test('a new field leaves only its model and those that point at it to be checked', () => {

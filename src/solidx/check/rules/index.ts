@@ -13,19 +13,27 @@ import * as relations from './relations.js';
 import { fieldShapes, missingSections, sectionShapes } from './shapes.js';
 import { views } from './views.js';
 
-/** The rules that hold between the entries of any catalog. */
-export const METADATA_RULES: Rule[] = [
-  sectionShapes,
-  fieldShapes,
-  missingSections,
+/** The rules that follow the names by which a catalog's entries refer to each other. */
+export const REFERENCE_RULES: Rule[] = [
   userKeyReferences,
   storageReferences,
   views,
-  permissionLists,
-  ...[access, automation, duplicates, fields, models, navigation, relations].flatMap((subject): Rule[] =>
-    Object.values(subject),
-  ),
+  ...[access, automation, models, navigation, relations].flatMap(rulesIn),
 ];
 
-/** With those that look for what the metadata names in the code, whether or not that is written to disk yet. */
-export const RULES: Rule[] = [...METADATA_RULES, providers, extensions, templateBodies, permissionNames];
+export const RULES: Rule[] = [
+  sectionShapes,
+  fieldShapes,
+  missingSections,
+  permissionLists,
+  ...[duplicates, fields].flatMap(rulesIn),
+  ...REFERENCE_RULES,
+  providers,
+  extensions,
+  templateBodies,
+  permissionNames,
+];
+
+function rulesIn(subject: Record<string, Rule>): Rule[] {
+  return Object.values(subject);
+}
