@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { webUrl } from '../../../src/tools/web/address.js';
 import { systemNetwork } from '../../../src/tools/web/download.js';
 import { extract } from '../../../src/tools/web/extract.js';
@@ -175,8 +175,57 @@ describe('content', () => {
     const markdown = markdownOf(
       article('Fields', `${PROSE.repeat(8)}<table><caption>All</caption>${rows}</table>`),
     );
-    expect(markdown).toMatch(/All\s+\| Field \| Takes \|\n\| day \| - +\[a date\]\(https:/);
+    expect(markdown).toMatch(/All\s+\| Field \| Takes \|\n\| --- \| --- \|\n\| day \| - +\[a date\]\(https:/);
     expect(markdown).not.toContain('<t');
+  });
+
+  it.each([
+    ['<pre>a_b = 1 <span class="comment"># one</span>\n\n\n  c</pre>', '```\na_b = 1 # one\n\n\n  c\n```'],
+    ['<div class="highlight-source-js"><pre>a<br>b</pre></div>', '```js\na\nb\n```'],
+    [
+      '<pre><code><div>a</div><div> <a href="b">b</a></div></code><button>Copy</button></pre>',
+      '```\na\n b\n```',
+    ],
+    ['<pre><code class="language-js">a</code><code class="language-js">b</code></pre>', '```js\na\nb\n```'],
+    ['<pre>```\n<a href="b">b</a></pre>', '````\n```\n[b](https://site.test/docs/b)\n````'],
+    [
+      '<base href="/v2/"><p><A HREF="b">read_csv</A> <s>old</s>',
+      '[read_csv](https://site.test/v2/b) ~~old~~',
+    ],
+    ['<p>a<span style="display: none">b</span><i aria-hidden="true">c</i><o:p>d</o:p> <b>e</b>', 'ad **e**'],
+    ['<body hidden><p>&lt;b&gt; &amp;amp;', '<b> &amp;'],
+    ['<table><tr><td colspan=2>a|b<tr><td>c<td>d</table>', '|  |  |\n| --- | --- |\n| a\\|b |  |\n| c | d |'],
+    ['<table><tr><td>a<td><table><tr><th>b<th>c</table></table>', 'a\n\n| b | c |\n| --- | --- |'],
+  ])('reads %j', (html, markdown) => expect(markdownOf(html)).toBe(markdown));
+
+  it('gives a cell no more than a few columns', () => {
+    expect(markdownOf('<table><tr><th colspan=999999999>a<tr><td>b</table>').length).toBeLessThan(500);
+  });
+
+  it('survives any tags in any order, and prints nothing', () => {
+    const log = vi.spyOn(console, 'log');
+    const names = 'html head body title p div pre code a br img table tr td ol li span svg x:y constructor';
+    const attribute = fc.constantFrom(
+      '',
+      '/',
+      ' style=display',
+      ` id='"<'`,
+      ' a"b',
+      ' href=//[',
+      ' colspan=x',
+    );
+    const tag = fc.tuple(fc.constantFrom('<', '<', '</'), fc.constantFrom(...names.split(' ')), attribute);
+    const piece = fc.oneof(
+      tag.map((parts) => `${parts.join('')}>`),
+      fc.constantFrom('word', ' ', '&lt;', '<!-- -->'),
+    );
+    fc.assert(
+      fc.property(fc.array(piece, { size: 'medium' }), (pieces) => {
+        expect(markdownOf(`<p>A word</p>${pieces.join('')}`)).toContain('word');
+      }),
+      { seed: 1, numRuns: 200 },
+    );
+    expect(log).not.toHaveBeenCalled();
   });
 
   it("is each page's own, when several are read at once, in turn, or after a failure", async () => {
