@@ -40,8 +40,6 @@ for _name in ("bind", "connect", "connect_ex", "sendto"):
 def start():
     # The snapshot holds the generator's state, which every interpreter would otherwise share.
     random.seed()
-    os.makedirs(WORK)
-    os.chdir(WORK)
 
 
 def stamp(path):
@@ -109,15 +107,18 @@ def describe(error):
 
 
 def reset_streams():
-    """Flushes them, and undoes it if the code replaced or closed one."""
+    """Flushes them, and undoes it if the code replaced, closed or detached one."""
     for number, name in enumerate(("stdout", "stderr"), 1):
+        original = f"__{name}__"
         with contextlib.suppress(Exception):
             getattr(sys, name).flush()
+        # A wrapper closes what it wraps when it is let go.
         setattr(sys, name, None)
-        if getattr(sys, f"__{name}__").closed:
-            setattr(sys, f"__{name}__", open(number, "w", buffering=1, encoding="utf-8", closefd=False))
-        setattr(sys, name, getattr(sys, f"__{name}__"))
-        getattr(sys, name).flush()
+        try:
+            getattr(sys, original).flush()
+        except Exception:
+            setattr(sys, original, open(number, "w", buffering=1, encoding="utf-8", closefd=False))
+        setattr(sys, name, getattr(sys, original))
 
 
 def forget_folders():

@@ -60,6 +60,7 @@ it("shows only the user's code in a traceback, and keeps its state through mista
     ['bytearray(200 * 2**20)', 'MemoryError'],
     ['os.system("true")', 'cannot run programs'],
     ['sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print("wrapped")', 'stdout:\nwrapped'],
+    ['sys.stdout = io.TextIOWrapper(sys.stdout.detach()); print("detached")', 'stdout:\ndetached'],
     ['print("closing"); sys.stdout.close()', 'stdout:\nclosing'],
     ['print(load.__name__)', 'stdout:\nload'],
   ])
