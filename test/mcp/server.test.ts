@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import {
   connectTo,
   everythingOverHttp,
@@ -16,6 +16,7 @@ import {
   toolsNamed,
 } from '../support/mcp/index.js';
 import { modernServer } from '../support/mcp/modern.js';
+import { tempFolder } from '../support/temp.js';
 
 const PATIENT = { timeout: 20_000 };
 const modernHandler = () => toNodeHandler(createMcpHandler(modernServer, { legacy: 'reject' }));
@@ -73,10 +74,21 @@ describe('a program', () => {
   });
 
   it('connects when it is new and slow to start', async () => {
-    const args = ['-c', 'sleep 3.1; exec "$0" "$1"', process.execPath, support('modern.js')];
-    const { server } = await connectTo({ command: 'sh', args, connect_timeout: 9 });
-    expect(server.connected().revision).toBe('2026-07-28');
-  }, 40_000);
+    // The first wait for its revision, a third of connect_timeout, ends before any program can have started.
+    const { setTimeout: realTimeout } = globalThis;
+    const timers = vi.spyOn(globalThis, 'setTimeout').mockImplementation((run, ms, ...rest) => {
+      if (ms !== 100_000) return realTimeout(run, ms, ...rest);
+      timers.mockRestore();
+      return realTimeout(run, 0);
+    });
+    const starts = join(tempFolder(), 'starts');
+    const args = ['-c', 'echo start >> "$2"; exec "$0" "$1"', process.execPath, support('modern.js'), starts];
+    const { server } = await connectTo({ command: 'sh', args, connect_timeout: 300 });
+    expect([server.connected().revision, readFileSync(starts, 'utf8')]).toEqual([
+      '2026-07-28',
+      'start\nstart\n',
+    ]);
+  });
 
   it.each([
     [() => scripted({ silent: true }, { connect_timeout: 0.5 }).settings, /did not answer within 0.5 s/],
