@@ -60,6 +60,17 @@ it('ends the idle model, and starts it again for the next text', async () => {
   expect(await embedder.embed(FACTS)).toEqual(before);
 });
 
+it('gives up a long job when it is cancelled, or when its parent has gone', async () => {
+  const embedder = new LocalEmbedder({}, REAL);
+  onTestFinished(() => embedder.close());
+  await embedder.load(() => {});
+  const endless = Array(10_000).fill('puppy '.repeat(250));
+  await expect(embedder.embed(endless, 'document', AbortSignal.timeout(1000))).rejects.toThrow('timeout');
+  expect(await embedder.embed(FACTS)).toHaveLength(3);
+  setTimeout(() => embedder.child.process.disconnect(), 1000);
+  await expect(embedder.embed(endless)).rejects.toThrow('process ended');
+});
+
 it('says what a folder for a model must hold', async () => {
   const embedder = new LocalEmbedder({ model: tempFolder() }, REAL);
   await expect(embedder.load(() => {})).rejects.toThrow(

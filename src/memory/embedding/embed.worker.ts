@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Tokenizer } from '@huggingface/tokenizers';
@@ -64,9 +65,13 @@ async function embed({ tokenizer, session }: Model, text: string): Promise<numbe
   });
 }
 
-serveJobs(async ({ folder, texts }: EmbedJob) => {
+serveJobs(async ({ folder, texts }: EmbedJob, { signal }) => {
   const model = await modelIn(folder);
   const vectors: number[][] = [];
-  for (const text of texts) vectors.push(await embed(model, text));
+  for (const text of texts) {
+    // The model never yields, so only here is it heard that the job was cancelled or that the parent has gone.
+    await breathe(undefined, { signal });
+    vectors.push(await embed(model, text));
+  }
   return vectors;
 });
