@@ -14,7 +14,10 @@ import { fixtureProject } from '../../support/project.js';
 
 const NAMES = ['city', 'site', 'crew', 'worker', 'shift'];
 
-/** Each model points at the one before it, and the last one's list searches through all of them. */
+/**
+ * Each model points at the one before it, and the last one's list searches through all of them.
+ * The first three are in one module, and the rest in another.
+ */
 function chain(project) {
   const models = NAMES.map((name, at) => ({
     name,
@@ -24,10 +27,12 @@ function chain(project) {
     ],
   }));
   const roles = [{ name: 'Clerk', can: [{ model: '*', do: ['read'] }] }];
-  const blueprint = blueprintSchema.parse({ module: 'works', models, roles });
-  const { catalog } = buildCatalog(loadCatalog(project), blueprint);
+  const catalog = [
+    { module: 'works', models: models.slice(0, 3), roles },
+    { module: 'yard', models: models.slice(3) },
+  ].reduce((last, each) => buildCatalog(last, blueprintSchema.parse(each)).catalog, loadCatalog(project));
   const filters = { own4: { own3: { own2: { own1: { cityTitle: { $eq: 'a' } } } } } };
-  const list = catalog.modules[0].document.views.find(({ name }) => name === 'shift-list-view');
+  const list = catalog.modules[1].document.views.find(({ name }) => name === 'shift-list-view');
   Object.assign(list.layout.attrs, { predefinedSearches: [{ filters }], export: ['Clerk'] });
   return catalog;
 }
@@ -38,15 +43,16 @@ test('skipping what a change cannot affect loses no fault', () => {
   const sources = new Sources(project);
   const old = runRules(RULES, before, { sources });
   const damage = fc.record({
+    module: fc.nat(1),
     among: fc.constantFrom('moduleMetadata', 'moduleMetadata', 'views', 'actions', 'roles'),
     place: fc.nat(),
-    value: fc.constantFrom(undefined, true, 'other', 'works_shift', ...NAMES),
+    value: fc.constantFrom(undefined, true, 'other', 'yard_shift', ...NAMES),
   });
   const property = fc.property(fc.array(damage, { minLength: 1, maxLength: 2 }), (damages) => {
     const after = copyCatalog(before);
-    for (const { among, place, value } of damages) {
+    for (const { module, among, place, value } of damages) {
       const places = [];
-      walk(after.modules[0].document[among], (holder) => {
+      walk(after.modules[module].document[among], (holder) => {
         const more = holder.ormType ? ['required', 'isUserKey'] : [];
         for (const key of [...Object.keys(holder), ...more]) places.push([holder, key]);
       });
@@ -61,6 +67,24 @@ test('skipping what a change cannot affect loses no fault', () => {
     );
   });
   fc.assert(property, { seed: 11, numRuns: 300 });
+});
+
+test.each([
+  [
+    'a renamed field',
+    ({ models }) => Object.assign(models[0].fields[0], { name: 'x' }),
+    'names the field "cityTitle"',
+  ],
+  ['a removed model', ({ models }) => models.pop(), 'points at the model "crew"'],
+  ['a removed role', (_, document) => document.roles.pop(), 'names the role "Clerk"'],
+])('%s is a fault in the other module that names it', (_, change, message) => {
+  const project = fixtureProject();
+  const before = chain(project);
+  const after = copyCatalog(before);
+  change(after.modules[0].document.moduleMetadata, after.modules[0].document);
+  expect(addedFaults(project, before, after)).toContainEqual(
+    expect.objectContaining({ module: 'yard', message: expect.stringContaining(message) }),
+  );
 });
 
 test('a field is found where a search reaches it through several relations', () => {
