@@ -44,6 +44,18 @@ test('"Seeding fails since the merge, and one form is blank": each fault is name
   expect(read(project)).toBe(read(sound));
 }, 60_000);
 
+test.each([
+  [1, ({ site }) => Object.assign(site, { dataSourceType: 'paper', displayName: undefined })],
+  [
+    0,
+    ({ doc }) => Object.assign(doc, { users: [{ username: 'a\nerror ', password: 'b' }], menus: undefined }),
+  ],
+])('--fix exits with %i, as what it leaves is an error or a warning', async (exitCode, damage) => {
+  const { run } = await armatureIn((await worksProject(damage)).root);
+  const stdout = expect.stringMatching(RegExp(`^Made 1 repair[^]*\\n${exitCode} errors? and `));
+  expect(await run(['check', '--fix', '--yes'])).toMatchObject({ exitCode, stdout });
+});
+
 test('"Our module stopped picking up changes": the file and its templates move, and the flags are converted', async () => {
   const project = await worksProject(({ doc, site, worker }) => {
     Object.assign(site, { isLegacyTable: true, isLegacyTableWithId: true, legacyTableType: undefined });
