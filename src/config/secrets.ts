@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { pairsIn } from './pairs.js';
 import type { Settings } from './schema.js';
@@ -9,7 +11,10 @@ const SECRET_NAME =
   /((api|access|secret|private|encryption|seal)[_-]?key|access_key_id|token|secret|password|authorization|cookie)$/i;
 const PASSWORD_NAME = /(password|secret|passwd|passphrase|_pass|sql_pwd)$/i;
 /** Such as STRIPE_KEY, GH_PAT or GITHUB_TOKEN_WORK. */
-const NAMES_A_KEY = /^(?!.*PUBLI).*(^|_)(KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|AUTH)(_|$)/i;
+const NAMES_A_KEY = /(^|_)(KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|AUTH)(_|$)/i;
+/** Such as AUTH_DOMAIN, SSH_KEY_NAME or SONAR_PROJECT_KEY, whose values a user needs to see and commands need to use. */
+const ABOUT_A_KEY =
+  /PUBLI|_(NAME|USER(NAME)?|FILE|PATH|DIR|HOST|DOMAIN|ISSUER|AUDIENCE|ALGORITHM|(CLIENT|TENANT|KEY)_ID)$|(PROJECT|CACHE)_KEY$/i;
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text. */
 const SHORTEST_SECRET = 8;
@@ -17,7 +22,7 @@ const SHORTEST_SECRET = 8;
 const PLACEHOLDER = /^(anything|whatever|placeholder|localhost|lm-?studio|(not[-_])?(needed|required))$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:([^/]+)@/;
 /** A service may give its key's header any name, such as x-honeycomb-team. */
-const LOOKS_LIKE_A_KEY = /^(?=.*\d)[\w+=.-]{16,}$/;
+const LOOKS_LIKE_A_KEY = /^(?=.*\d)([\w+=.-]{16,}|(base64:)?[A-Za-z0-9+/]{32,}=*)$/;
 // Both are kept for the whole process, as its environment is.
 const ownKeys = new Set<string>();
 const withheldAssignments = new Set<string>();
@@ -68,12 +73,19 @@ function secretsIn(data: object, section = ''): string[] {
     if (typeof value === 'object' && value) return secretsIn(value, name);
     if (typeof value !== 'string') return [];
     const bare = value.trim().replace(/^(Bearer|Basic) +/i, '');
-    const mayBeKey = section === 'headers' || (section === 'env' && NAMES_A_KEY.test(name));
+    const namesKey = section === 'env' && NAMES_A_KEY.test(name) && !ABOUT_A_KEY.test(name);
+    const mayBeKey = section === 'headers' || namesKey;
     const isPassword = PASSWORD_NAME.test(name);
     const isKey = isPassword || isSecretName(name) || (mayBeKey && LOOKS_LIKE_A_KEY.test(bare));
+    if (isKey && isPlace(name, bare)) return passwordsIn(bare);
     if (isKey && !isPassword) return bare.length < SHORTEST_SECRET || PLACEHOLDER.test(bare) ? [] : bare;
     return (isKey ? [bare] : passwordsIn(value)).filter((secret) => !isOrdinaryText(secret));
   });
+}
+
+/** The file that holds a secret, or where nginx's PROXY_PASS points. */
+function isPlace(name: string, value: string): boolean {
+  return (isAbsolute(value) && existsSync(value)) || (/_pass$/i.test(name) && /^https?:\/\//.test(value));
 }
 
 /** That of an address, as it is written there and as it is sent. */

@@ -74,3 +74,23 @@ test('a placeholder for a key and a development password stay ordinary words', (
   });
   expect(secretValues(settings, { IAM_JWT_SECRET: 'development' })).toEqual([]);
 });
+
+test('what is only about a key stays readable, and a key in base64 does not', () => {
+  const plain = {
+    AUTH_DOMAIN: 'shop-12345.example.com',
+    AUTH_CLIENT_ID: '0oa1b2c3d4e5f6g7h8i9',
+    JWT_ISSUER: 'auth.school2027.example',
+    SSH_KEY_NAME: 'id_ed25519_laptop',
+    KEY_FILE: 'service-account-2027.json',
+    SONAR_PROJECT_KEY: 'school-fees-2027',
+    PROXY_PASS: 'http://localhost:3000',
+    NSS_WRAPPER_PASSWD: process.execPath,
+  };
+  const keys = {
+    APP_KEY: 'base64:bWFkZS11cC1rZXk/bWFkZS11cC1rZXk/bWFkZS11cA==',
+    AZURE_STORAGE_KEY: '/WFkZS11cC1rZXk/bWFkZS11cC1rZXk/bWFkZQ==',
+    VAULT_SECRET_ID: 'made-up-1-for-a-vault',
+    HTTP_PROXY_PASS: 'made up, 2',
+  };
+  expect(secretValues(settingsSchema.parse({}), { ...plain, ...keys })).toEqual(Object.values(keys));
+});
