@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { InputError, messageOf } from './errors.js';
 import type { CallStatus, JournalEvent, Refusal } from './events.js';
 import { fitOutput, RESULT_LIMIT } from './long-output.js';
@@ -66,12 +66,11 @@ export function failCall(turn: TurnContext, open: CallState, error: unknown): Pr
 }
 
 function digestOf({ name, args }: ToolCall, result: string): string {
-  // Of a long result the model sees only the ends and the length, and hashing it all would copy it twice.
-  const seen =
-    result.length > RESULT_LIMIT
-      ? `${result.slice(0, RESULT_LIMIT)}${result.length}${result.slice(-RESULT_LIMIT)}`
-      : result;
-  return hash('sha1', `${name}\0${canonicalJson(args)}\0${seen}`, 'base64url').slice(0, 12);
+  // Joined to the rest, a huge result would be copied twice.
+  const digest = createHash('sha1')
+    .update(`${name}\0${canonicalJson(args)}\0`)
+    .update(result);
+  return digest.digest('base64url').slice(0, 12);
 }
 
 /** Models vary the order of keys between calls that are otherwise the same. */

@@ -97,10 +97,16 @@ describe('repetition', () => {
     ]);
   });
 
-  it('leaves alone a call whose result changes', async () => {
+  it.each([
+    ['result', ''],
+    ['long result, only in the middle,', 'line\n'.repeat(5000)],
+  ])('leaves alone a call whose %s changes', async (_, around) => {
     let polls = 0;
     const solo = () => (polls < 7 ? calls(call('poll')) : 'ready');
-    const { session, eventsOf } = harness({ solo, tools: [toolThat('poll', () => `${++polls}`)] });
+    const { session, eventsOf } = harness({
+      solo,
+      tools: [toolThat('poll', () => `${around}${++polls}${around}`)],
+    });
     expect((await session.send('go')).status).toBe('done');
     expect(eventsOf('warning')).toEqual([]);
   });

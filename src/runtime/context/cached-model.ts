@@ -57,8 +57,8 @@ function isUsable({ finish, text, calls }: ModelReply): boolean {
   return calls.length > 0 ? calls.every(({ args }) => typeof args !== 'string') : text.trim() !== '';
 }
 
-function keyOf(identity: string, { system, tools, messages }: ModelRequest): string {
-  const parts = [identity, digestOf(system), tools.map(knownDigest).join(), messages.map(knownDigest).join()];
+function keyOf(identity: string, { tools, messages, ...rest }: ModelRequest): string {
+  const parts = [identity, digestOf(rest), tools.map(knownDigest).join(), messages.map(knownDigest).join()];
   return hash('sha256', parts.join('\n'), 'base64url');
 }
 
