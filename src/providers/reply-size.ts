@@ -2,9 +2,9 @@ import { ModelError } from '../runtime/model.js';
 
 /** A stream spends some 300 bytes on each token, so this is room for over 300,000. */
 const LARGEST_MB = 100;
-/** A reader holds a line until it ends, and some copy it again at each read. */
+/** A line is held in memory until it ends. */
 const LONGEST_LINE_MB = 16;
-const NEWLINE = 10;
+export const NEWLINE = 10;
 
 /** Hears each read of one response, whatever it carries, and gives the error once there is too much. */
 export function sizeGuard(server: string): (bytes: Uint8Array) => ModelError | undefined {

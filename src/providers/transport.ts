@@ -2,14 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, EnvHttpProxyAgent, type RequestInit, fetch as undiciFetch } from 'undici';
 import type { Target } from './adapter.js';
 import { refusal, serverName, thrownFailure, timedOut } from './failures.js';
-import { sizeGuard } from './reply-size.js';
+import { FULL_READ_BYTES, readPace } from './read-pace.js';
+import { NEWLINE, sizeGuard } from './reply-size.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-/** A reply of more reads than this is a stream of tokens. */
-const READS_AT_ONCE = 32;
-/** A read of this size shows that data is waiting. */
-const FULL_READ_BYTES = 8192;
-const GATHER_MS = 40;
 const dispatchers = new WeakMap<NodeJS.ProcessEnv, Dispatcher>();
 
 /**
@@ -67,23 +63,30 @@ export async function exchange<T>(
   }
 }
 
-/** Each read costs far more than a token does, so a fast stream is read no more often than it can be drawn. */
 function gathered(
   body: ReadableStream<Uint8Array>,
   onRead: (bytes: Uint8Array) => void,
 ): ReadableStream<Uint8Array> {
   const reader = body.getReader();
-  let reads = 0;
-  let trickling = false;
+  const pace = readPace();
+  let due = 0;
   return new ReadableStream(
     {
       async pull(controller): Promise<void> {
-        if (++reads > READS_AT_ONCE && trickling) await sleep(GATHER_MS);
-        const { done, value } = await reader.read();
-        if (done) return controller.close();
-        onRead(value);
-        trickling = value.length < FULL_READ_BYTES;
-        controller.enqueue(value);
+        const wait = due - performance.now();
+        if (wait > 0) await sleep(wait);
+        // Some readers copy an unfinished line again at each read, so a long one is handed on whole.
+        const parts: Uint8Array[] = [];
+        for (let read = await reader.read(); !read.done; read = await reader.read()) {
+          const { value } = read;
+          onRead(value);
+          parts.push(value);
+          if (value.length >= FULL_READ_BYTES && !value.includes(NEWLINE)) continue;
+          due = pace(value.length, performance.now());
+          return controller.enqueue(parts.length > 1 ? Buffer.concat(parts) : value);
+        }
+        if (parts.length > 0) controller.enqueue(Buffer.concat(parts));
+        controller.close();
       },
       cancel: (reason) => reader.cancel(reason),
     },

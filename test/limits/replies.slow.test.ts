@@ -15,6 +15,8 @@ const data = (body) => `data: ${JSON.stringify(body)}\n\n`;
 const openai = (delta) => data({ choices: [{ index: 0, delta }] });
 const anthropic = (body) => `event: ${body.type}\n${data(body)}`;
 const gemini = (part) => data({ candidates: [{ content: { role: 'model', parts: [part] } }] });
+const ollama = (message) =>
+  `${JSON.stringify({ message: { role: 'assistant', ...message }, done: false })}\n`;
 
 test.each([
   { what: 'text', provider: 'openai', piece: openai({ content: WORDS }), error: TOO_LONG },
@@ -44,11 +46,15 @@ test.each([
   },
   { what: 'line', provider: 'anthropic', piece: WORDS, error: ONE_LINE },
   { what: 'thinking', provider: 'gemini', piece: gemini({ text: WORDS, thought: true }), error: TOO_LARGE },
+  { what: 'text', provider: 'ollama', piece: ollama({ content: WORDS }), error: TOO_LONG },
+  { what: 'thinking', provider: 'ollama', piece: ollama({ thinking: WORDS }), error: TOO_LARGE },
+  { what: 'line', provider: 'ollama', piece: WORDS, error: ONE_LINE },
 ])('endless $what from $provider is stopped, and not asked for again', async (endless) => {
   const { provider, status = 200, first = '', piece, error } = endless;
   let requests = 0;
   const server = createServer((request, response) => {
     if (request.method !== 'POST') return void response.writeHead(404).end();
+    if (request.url === '/api/show') return void response.end('{"capabilities":["completion","tools"]}');
     requests++;
     response.writeHead(status, { 'content-type': 'text/event-stream' }).write(first);
     const pieces = new Readable({ read: () => void pieces.push(piece) });
