@@ -66,6 +66,7 @@ export class Journal {
   /**
    * The state changes at once, so that runs side by side never decide on stale facts.
    * Writes keep their order, and after one fails so do all that follow, so nothing acts on an unstored event.
+   * Each event becomes the journal's own, and is dated in place: do not append one object twice.
    */
   append(...events: JournalEvent[]): Promise<void> {
     const at = Date.now();

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { agent, chain, InputError, tool } from '../../src/library/index.js';
+import { signalOnce } from '../../src/runtime/signal.js';
 import { modelCalling, modelThat, runnerOf, storeFile } from '../support/library.js';
 import { startModelServer } from '../support/model-server/index.js';
 import { untilAborted } from '../support/runtime.js';
@@ -113,6 +114,28 @@ test('events stream while the run works, and a signal cancels it', async () => {
   }
   expect([types[0], types.at(-1)]).toEqual(['session_started', 'turn_finished']);
   expect((await run).status).toBe('cancelled');
+});
+
+test('a loop that starts late hears the rest of the run, and one after the end hears nothing', async () => {
+  const [speaking, following] = [signalOnce(), signalOnce()];
+  const model = modelThat(async (_, { onText }) => {
+    onText('Early. ');
+    speaking.resolve();
+    await following.promise;
+    onText('Late.');
+    return 'Early. Late.';
+  });
+  const run = runnerOf(agent({ name: 'talker', instructions: '', model })).run('Hi');
+  const heard = async () => {
+    const events = [];
+    for await (const event of run) events.push(event.type === 'text_delta' ? event.text : event.type);
+    return events;
+  };
+  await speaking.promise;
+  const late = heard();
+  following.resolve();
+  expect(await late).toEqual(['Late.', 'model_replied', 'turn_finished']);
+  expect(await heard()).toEqual([]);
 });
 
 test('the limit of model calls names the option that raises it', async () => {
