@@ -31,7 +31,7 @@ export async function* send(
     signal.throwIfAborted();
     const batch = plan.inBatches ? batchFrom(rows, done) : [];
     const outcomes =
-      batch.length > 1 ? await sendBatch(plan, batch) : [await sendOne(plan, rows[done] as Ready)];
+      batch.length > 0 ? await sendBatch(plan, batch) : [await sendOne(plan, rows[done] as Ready)];
     yield outcomes.map((outcome, index) => ({ ...(rows[done + index] as Ready), ...outcome }));
     done += outcomes.length;
   }
