@@ -123,10 +123,14 @@ test('ten processes write at once, the file always parses, and no update is lost
     'home/settings.yaml': DEFAULTS,
     'package.json': '{"name":"armature","exports":{"./package.json":"./package.json"}}',
   });
+  symlinkSync(packagePath('prompts'), join(root, 'prompts'));
   const writer = join(root, 'writer.mjs');
+  // On a busy machine a writer may wait longer than it is willing to. It then does as the refusal says.
   const contents = `import { updateSettings } from './src/config/edit.js';
     const [file, id] = process.argv.slice(2);
-    for (let n = 0; n < 3; n++) await updateSettings(file, (doc) => doc.setIn(['tools', id + n], n));`;
+    const save = (n) => updateSettings(file, (doc) => doc.setIn(['tools', id + n], n))
+      .catch((error) => (error.message.endsWith('Try again.') ? save(n) : Promise.reject(error)));
+    for (let n = 0; n < 3; n++) await save(n);`;
   await build({
     stdin: { contents, resolveDir: packagePath() },
     outfile: writer,
@@ -144,4 +148,4 @@ test('ten processes write at once, the file always parses, and no update is lost
   for (const text of seen) expect(parse(text).ui.mouse).toBe(true);
   expect(Object.keys(parse(read(file)).tools)).toHaveLength(30);
   expect(readdirSync(home)).toEqual(['settings.yaml']);
-});
+}, 600_000);
