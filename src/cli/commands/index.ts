@@ -118,7 +118,7 @@ function addPolicy(program: Command): void {
   add(
     trust,
     'show',
-    'show what is trusted, and what is not in full (the default)',
+    'show what is trusted, and the content of what is not (the default)',
     () => import('./trust.js'),
     BY_DEFAULT,
   );
@@ -138,7 +138,12 @@ function addServing(program: Command): void {
   add(program, 'mcp', 'serve the SolidX tools to an MCP client, over stdio', () => import('./mcp.js'))
     .option('--file-logs', "keep the server's messages in the log file too (default)")
     .option('--no-file-logs', 'write them to stderr only');
-  add(program, 'mcp-remote', 'serve them to MCP clients, over HTTP', () => import('./mcp-remote.js'))
+  add(
+    program,
+    'mcp-remote',
+    'serve the SolidX tools to MCP clients, over HTTP',
+    () => import('./mcp-remote.js'),
+  )
     .option('-H, --host <address>', 'where to listen', '127.0.0.1')
     .option('-p, --port <port>', '0 takes any free one', parsePort, 9000)
     .option('--mount-path <path>', "the endpoint's path", parseMountPath, '/mcp');
