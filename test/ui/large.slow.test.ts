@@ -29,7 +29,8 @@ it('keeps the place in a long diff when the window changes, and expands only its
   chat.resize(130, 40);
   await chat.waitFor(/Approval ─{100}/);
   const [, after] = /\+ line (\d+)/.exec(chat.screen());
-  expect(Math.abs(after - before)).toBeLessThan(50);
+  // The top row may have been the rest of the line before.
+  expect([0, 1]).toContain(before - after);
   await chat.press('end');
   await chat.waitFor(/5000 \+ line 5000 .* end /s);
   await chat.press('escape', 'ctrl+o');

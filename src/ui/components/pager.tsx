@@ -1,7 +1,16 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { type Document, sectionHeading } from '../review/document.js';
 import type { Key } from '../terminal/keys.js';
-import { isBefore, lastStart, offset, type Place, rowsFrom, START, within } from '../text/blocks.js';
+import {
+  isBefore,
+  lastStart,
+  offset,
+  type Place,
+  rowsFrom,
+  START,
+  shareBefore,
+  within,
+} from '../text/blocks.js';
 import { clamp, rule } from '../text/rows.js';
 import { keyHints, style } from '../text/style.js';
 import { Row, Rows, useKeys, useSize } from './view.js';
@@ -27,7 +36,10 @@ export function Pager({ document, height, active = true }: PagerProps): ReactNod
   const { sections } = document;
   const width = Math.min(columns - 2, WIDEST);
   const blocks = useMemo(() => document.at(width), [document, width]);
-  const [wanted, setTop] = useState(START);
+  const [chosen, setChosen] = useState({ place: START, width });
+  const setTop = (place: Place): void => setChosen({ place, width });
+  // In a wider window the same row of a line is further into it, past text that has not been read.
+  const wanted = width > chosen.width ? { ...chosen.place, row: 0 } : chosen.place;
   const [picked, setPicked] = useState<number>();
 
   const most = Math.max(1, height - FRAME_ROWS);
@@ -68,9 +80,9 @@ export function Pager({ document, height, active = true }: PagerProps): ReactNod
   if (picked !== undefined) {
     const first = clamp(picked - Math.floor(room / 2), 0, sections.length - room);
     const list = sections.slice(first, first + room).map(({ title, note }, index) => {
-      const chosen = first + index === picked;
-      const row = sectionHeading(chosen ? style.bold(style.accent(title)) : title, note, width - 2);
-      return `${chosen ? style.accent('▸') : ' '} ${row}`;
+      const isPicked = first + index === picked;
+      const row = sectionHeading(isPicked ? style.bold(style.accent(title)) : title, note, width - 2);
+      return `${isPicked ? style.accent('▸') : ' '} ${row}`;
     });
     const above = rule(columns, 'Files', `${picked + 1}/${sections.length}`);
     return <Frame above={above} rows={list} room={room} below={rule(columns, keyHints(LIST_HINTS))} />;
@@ -82,7 +94,7 @@ export function Pager({ document, height, active = true }: PagerProps): ReactNod
   const first = offset(blocks, top, section ? 1 : 0);
   const rows = rowsFrom(blocks, first, room + 1);
   const read =
-    rows.length > room ? `${Math.floor(blocks.shareBefore(offset(blocks, first, room)) * 100)}%` : 'end';
+    rows.length > room ? `${Math.floor(shareBefore(blocks, offset(blocks, first, room)) * 100)}%` : 'end';
   const hints = active ? keyHints(hasFiles ? [...SCROLL_HINTS, ...FILE_HINTS] : SCROLL_HINTS) : '';
   return (
     <Frame
@@ -129,15 +141,16 @@ function Frame({
 }
 
 /** How many rows down a key scrolls, if it is one that does. */
-function stepOf({ name, text }: Key, page: number): number | undefined {
-  if (name === 'text' && text.trim() === '') return (page - 1) * text.length;
+function stepOf({ name, text }: Key, room: number): number | undefined {
+  const page = Math.max(1, room - 1);
+  if (name === 'text' && text.trim() === '') return page * text.length;
   return {
     up: -1,
     down: 1,
     wheelup: -WHEEL_ROWS,
     wheeldown: WHEEL_ROWS,
-    pageup: 1 - page,
-    pagedown: page - 1,
+    pageup: -page,
+    pagedown: page,
   }[name];
 }
 

@@ -1,8 +1,7 @@
+import { sortedLastIndex } from 'lodash-es';
 import type { Blocks, Place } from '../text/blocks.js';
 import { spread, truncateStart } from '../text/rows.js';
 import { widthOf } from '../text/width.js';
-
-const BLOCK_LINES = 50;
 
 /** One file among several. */
 export interface Section {
@@ -12,51 +11,49 @@ export interface Section {
   place: Place;
 }
 
-/** Lines to page through. Only those in view are ever wrapped and painted. */
+/** Lines to page through. Each is a block, which is wrapped and painted only when it comes into view. */
 export class Document {
   readonly sections: Section[] = [];
-  private readonly blocks: { firstLine: number; lines: number; rows(width: number): string[] }[] = [];
-  private lineCount = 0;
+  /** For each run of lines that were added together: the index of its first, and the rows of its lines. */
+  private readonly starts: number[] = [];
+  private readonly runs: ((width: number, index: number) => string[])[] = [];
+  private count = 0;
 
-  /** Rows that are laid out together. They count as `lines` of the whole. */
-  add(rows: (width: number) => string[], lines = 1): this {
-    this.blocks.push({ firstLine: this.lineCount, lines, rows });
-    this.lineCount += lines;
+  /** Rows that are laid out together, as one line. */
+  add(rows: (width: number) => string[]): this {
+    this.addLines([''], (_, width) => rows(width));
     return this;
   }
 
   addLines(lines: readonly string[], rowsOf: (line: string, width: number, index: number) => string[]): void {
-    for (let start = 0; start < lines.length; start += BLOCK_LINES) {
-      const end = Math.min(start + BLOCK_LINES, lines.length);
-      this.add(
-        (width) => lines.slice(start, end).flatMap((line, at) => rowsOf(line, width, start + at)),
-        end - start,
-      );
-    }
+    this.starts.push(this.count);
+    this.runs.push((width, index) => (index < lines.length ? rowsOf(lines[index] ?? '', width, index) : []));
+    this.count += lines.length;
   }
 
   addGap(): void {
-    if (this.blocks.length > 0) this.add(() => ['']);
+    if (this.count > 0) this.add(() => ['']);
   }
 
   addSection(title: string, note: string, heading: (width: number) => string[]): void {
     this.addGap();
-    this.sections.push({ title, note, place: { index: this.blocks.length, row: 0 } });
+    this.sections.push({ title, note, place: { index: this.count, row: 0 } });
     this.add(heading);
   }
 
-  /** `shareBefore` is how much of it stands above a place, from 0 to 1. */
-  at(width: number): Blocks & { shareBefore(place: Place): number } {
-    const laid: string[][] = [];
-    const rowsAt = (index: number): string[] => (laid[index] ??= this.blocks[index]?.rows(width) ?? []);
-    return {
-      count: this.blocks.length,
-      rowsAt,
-      shareBefore: ({ index, row }) => {
-        const { firstLine = 0, lines = 0 } = this.blocks[index] ?? {};
-        return (firstLine + (lines * row) / rowsAt(index).length) / this.lineCount;
-      },
+  at(width: number): Blocks {
+    const laid = new Map<number, string[]>();
+    const rowsAt = (index: number): string[] => {
+      const rows = laid.get(index) ?? this.layOut(index, width);
+      laid.set(index, rows);
+      return rows;
     };
+    return { count: this.count, rowsAt };
+  }
+
+  private layOut(index: number, width: number): string[] {
+    const run = sortedLastIndex(this.starts, index) - 1;
+    return this.runs[run]?.(width, index - (this.starts[run] ?? 0)) ?? [];
   }
 }
 

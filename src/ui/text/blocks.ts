@@ -35,6 +35,11 @@ export function within(blocks: Blocks, { index, row }: Place): Place {
   return { index, row: Math.max(0, Math.min(row, blocks.rowsAt(index).length - 1)) };
 }
 
+/** How much stands above a place, from 0 to 1. */
+export function shareBefore(blocks: Blocks, { index, row }: Place): number {
+  return (index + row / blocks.rowsAt(index).length) / blocks.count;
+}
+
 /** At most `height` rows. */
 export function rowsFrom(blocks: Blocks, start: Place, height: number): string[] {
   const rows: string[] = [];
