@@ -164,6 +164,15 @@ export class Chat implements CommandContext {
     });
   };
 
+  /** After leaving inline mode: prints what had not yet reached the scrollback, finished or not. */
+  async printRest(): Promise<void> {
+    if (!this.screen.inline) return;
+    await this.conversation.drawable();
+    this.conversation.transcript.showStreamed();
+    const { lasting, live } = this.pane.inlineRows(this.terminal.size.columns);
+    this.terminal.print([...lasting, ...live]);
+  }
+
   /** Sends a message or runs a command. False if it is neither. */
   submit(text: string): boolean {
     this.pane.viewport.follow();

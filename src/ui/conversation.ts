@@ -138,6 +138,11 @@ export class Conversation {
     if (this.isWorking) await this.interrupt();
   }
 
+  /** Waits until every item of the transcript can be laid out. */
+  async drawable(): Promise<void> {
+    if (this.transcript.items.some(({ kind }) => kind === 'reply')) await loadMarkdown();
+  }
+
   /** Reads the whole journal again, for what the transcript does not keep. */
   async replay(app: App, listener: Listener): Promise<void> {
     if (this.isStored) await app.openSession(this.session.id, listener);
@@ -171,6 +176,8 @@ export class Conversation {
     this.listener.changed();
     try {
       await command();
+      // A quick answer can come before the code that draws it, and the chat must not look idle meanwhile.
+      await this.drawable();
     } catch (error) {
       this.notice(messageOf(error), 'error');
     }

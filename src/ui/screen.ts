@@ -23,6 +23,8 @@ export class Screen {
 
   show({ pane, activity, components, alone }: Scene): void {
     const { terminal } = this;
+    // Rows are handed out for the scrollback only once, so they must wait for a terminal that prints them.
+    if (!terminal.isOurs) return;
     const { columns, rows } = terminal.size;
     const below = [...activity, ...components].slice(-rows);
     // Inline mode, too, borrows the whole window for what needs it, and leaves the scrollback as it was.

@@ -168,6 +168,32 @@ describe('scrolling and copying', () => {
     expect(chat.output()).not.toContain('\r\x1b[J');
     expect(chat.output()).not.toMatch(CLEARING);
   });
+
+  it('prints the work that was still live when inline mode is left', async () => {
+    const script = [planFor('solidx_agent'), callOf('bash', { command: 'echo hi' })];
+    const { chat } = await chatWith(script, { env: { ARMATURE_UI__MODE: 'inline' } });
+    await chat.send('go');
+    await chat.answer('ctrl+c');
+    await chat.exited;
+    expect(chat.scrollback()).toMatch(
+      /› go\s+Plan 0\/1.*echo hi · waiting for approval\s+A request still waits/s,
+    );
+  });
+
+  it('prints an answer that was not yet drawn when inline mode is left', async () => {
+    const { chat } = await chatWith([], { env: { ARMATURE_UI__MODE: 'inline' } });
+    chat.type('/mode\r\x04');
+    await chat.exited;
+    expect(chat.scrollback()).toContain('yolo');
+  });
+
+  it('is not idle before a quick answer is drawn', async () => {
+    const { chat } = await chatWith(['At once.']);
+    await chat.send('go');
+    await chat.waitFor(/At once.*› Describe/s);
+    const output = chat.output().slice(chat.output().indexOf('ype to queue'));
+    expect(output).toMatch(/^(?:(?!escribe an app).)*At once/s);
+  });
 });
 
 describe('leaving', () => {

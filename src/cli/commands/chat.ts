@@ -68,6 +68,7 @@ async function converse(
       conversation.leave().then(() => conversation.session.settle(SETTLING_MS)),
       sleep(STOPPING_MS),
     ]);
+    await chat.printRest();
     if (conversation.isStored) {
       const config = options.config ? ` -c ${JSON.stringify(options.config)}` : '';
       const lead = conversation.approvals.length > 0 ? 'A request still waits for approval. ' : '';

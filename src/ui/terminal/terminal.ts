@@ -50,6 +50,11 @@ export class Terminal {
     return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
   }
 
+  /** False while another program has it, and after leaving. Nothing is drawn then. */
+  get isOurs(): boolean {
+    return this.taken;
+  }
+
   /** Fills the window. The top `scrolling` rows tend to move together. */
   showScreen(frame: readonly string[], scrolling = 0): void {
     const { rows, caret } = takeCaret(frame.slice(-this.size.rows).map(safe));
@@ -63,6 +68,11 @@ export class Terminal {
       () => this.switchTo(false) + this.inline.paint(lasting.map(safe), rows, caret),
       caret !== undefined,
     );
+  }
+
+  /** Prints rows as any program does, once the terminal is released. */
+  print(rows: readonly string[]): void {
+    if (rows.length > 0) process.stdout.write(`${rows.map(safe).join('\n')}\n\n`);
   }
 
   refresh(): void {
