@@ -9,6 +9,8 @@ export interface CommonOptions {
   yes?: boolean;
   /** For the audit trail, where it is not the command line. */
   frontEnd?: string;
+  /** Whether a model will work, which the project's AGENTS.md files and skills would guide. */
+  guided?: boolean;
 }
 
 /** Runs a headless command with the app open, and says first what is doubtful in the settings. */
@@ -22,7 +24,8 @@ export async function withApp<T>(options: CommonOptions, use: (app: App) => Prom
   try {
     if (options.logLevel !== 'error') {
       for (const warning of app.loaded.warnings) console.error(`Warning: ${plainText(warning)}`);
-      const untrusted = (await import('../app/trust.js')).untrustedNotice(app, '"armature trust"');
+      const { untrustedNotice } = await import('../app/trust.js');
+      const untrusted = untrustedNotice(app, '"armature trust"', { guidance: options.guided ?? false });
       if (untrusted) console.error(plainText(untrusted));
       app.memory.listen({ onNotice: (text) => console.error(plainText(text)) });
     }

@@ -47,6 +47,7 @@ it("counts a project's files only while they are exactly what was trusted", asyn
     expect.stringContaining('settings.yaml, .env, AGENTS.md'),
   ]);
   expect(lastContext(model)).not.toMatch(/Use tabs|About ship/);
+  expect((await run(['policy'])).stderr).toContain('settings.yaml, .env. Review');
 
   const { stdout: shown } = await run(['trust']);
   expect(shown).toMatch(/decision: allow.*MODE=yolo.*BRAVE_API_KEY=\[redacted\].*Use tabs.*echo one/s);

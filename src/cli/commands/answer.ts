@@ -16,7 +16,7 @@ export function rejectCommand(id: string, options: AnswerOptions): Promise<ExitS
 }
 
 function answerWith(answer: Answer, id: string, options: AnswerOptions): Promise<ExitStatus> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, guided: true }, async (app) => {
     const session = await app.openSession(id);
     const approval = chosenRequest(session, options.request);
     const status = await runHeadless(session, options, () => session.answer(approval.id, answer));
@@ -26,7 +26,7 @@ function answerWith(answer: Answer, id: string, options: AnswerOptions): Promise
 }
 
 export function resumeCommand(id: string, options: CommonOptions): Promise<ExitStatus> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, guided: true }, async (app) => {
     const session = await app.openSession(id);
     if (!session.state.turn) {
       console.error(`That session's last request has ended. To go on: armature --resume ${session.id}`);

@@ -13,7 +13,7 @@ interface Parts {
 
 /** What both MCP commands stand on. With no project they still start, so that the client can show why calls fail. */
 export function withMcpParts<T>(options: CommonOptions, use: (parts: Parts) => Promise<T>): Promise<T> {
-  return withApp({ ...options, frontEnd: 'MCP' }, async (app) => {
+  return withApp({ ...options, frontEnd: 'MCP', guided: true }, async (app) => {
     const database = new ServerDatabase(app.folder, app.loaded.env);
     const tell = teller(app, options);
     tellOfIgnoredVariables(app, tell);

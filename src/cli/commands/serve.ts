@@ -15,7 +15,7 @@ interface ServeOptions {
 }
 
 export function serveCommand(options: CommonOptions & ServeOptions): Promise<ExitStatus> {
-  return withApp({ ...options, frontEnd: 'serve' }, async (app) => {
+  return withApp({ ...options, frontEnd: 'serve', guided: true }, async (app) => {
     const stopped = stopSignal();
     const { host, port } = app.settings.server;
     const tell = teller(app, options);

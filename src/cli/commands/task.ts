@@ -28,7 +28,7 @@ export async function taskCommand(
       'There is no task. Give one, as in armature "TASK", or run armature in a terminal for the chat.',
     );
   }
-  return withApp(options, async (app) => {
+  return withApp({ ...options, guided: true }, async (app) => {
     const id = options.continue ? await app.latestSessionId() : options.resume;
     const session = id === undefined ? app.newSession() : await app.openSession(id);
     return runHeadless(session, options, () => session.send(message, attached));

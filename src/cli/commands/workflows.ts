@@ -14,7 +14,7 @@ import { pipedInput } from '../piped-input.js';
 export async function runCommand(name: string, rest: string[], options: CommonOptions): Promise<ExitStatus> {
   const words = [name, ...rest];
   const piped = await pipedInput();
-  return withApp(options, async (app) => {
+  return withApp({ ...options, guided: true }, async (app) => {
     const { workflow, input } = named(words, app);
     const request = [input, piped].filter(Boolean).join('\n\n');
     if (!request && !workflow.description) {

@@ -17,7 +17,7 @@ export const trust: Command = {
     }
     if (argument) throw new InputError('Use /trust, or /trust revoke.');
 
-    const all = project.trustables(app, session);
+    const all = project.trustables(app, { session });
     const waiting = project.notTrusted(all);
     if (waiting.length === 0) {
       const names = all.map(({ name }) => name).join(', ');
@@ -47,7 +47,7 @@ export const trust: Command = {
 /** In the background, so that the chat starts no later for it. */
 export function noteUntrusted({ app, conversation }: CommandContext): void {
   import('../../app/trust.js')
-    .then(({ untrustedNotice }) => untrustedNotice(app, '/trust', conversation.session))
+    .then(({ untrustedNotice }) => untrustedNotice(app, '/trust', { session: conversation.session }))
     .catch(messageOf)
     .then((line) => line && conversation.notice(line, 'warning'));
 }
