@@ -36,7 +36,13 @@ export interface Trustable {
   digest: string;
 }
 
-export function trustables(app: App, session?: Session): Trustable[] {
+interface Scope {
+  session?: Session;
+  /** False leaves out what only guides a model, which takes a walk of the whole project to find. */
+  guidance?: boolean;
+}
+
+export function trustables(app: App, { session, guidance = true }: Scope = {}): Trustable[] {
   const { env, folderEnv, file, root } = app.governing(session);
   const at = (kind: Trustable['kind'], folder: string, paths: string[]): Trustable[] => {
     const known = paths.length > 0 ? trustedIn(folder, env) : {};
@@ -55,8 +61,8 @@ export function trustables(app: App, session?: Session): Trustable[] {
     ...at('settings', root, isHome || join(root, PROJECT_SETTINGS) === file ? [] : [PROJECT_SETTINGS]),
     ...at('variables', folderEnv.folder, folderEnv.names.length > 0 ? ['.env'] : []),
     ...at('workflow', root, isHome ? [] : filesUnder(root, PROJECT_WORKFLOWS)),
-    ...at('instructions', root, isProject ? instructionFiles(root) : []),
-    ...at('skill', root, isProject ? skillFiles(root) : []),
+    ...at('instructions', root, isProject && guidance ? instructionFiles(root) : []),
+    ...at('skill', root, isProject && guidance ? skillFiles(root) : []),
     ...at('code', root, isProject && installedCode(root).length > 0 ? [INSTALLED_CODE] : []),
   ];
 }
@@ -66,10 +72,10 @@ export function notTrusted(items: Trustable[]): Trustable[] {
 }
 
 /** One line about what is being ignored, if anything is. Installed tools ask for themselves, when they are needed. */
-export function untrustedNotice(app: App, command: string, session?: Session): string | undefined {
-  const { folderEnv } = app.governing(session);
+export function untrustedNotice(app: App, command: string, scope: Scope = {}): string | undefined {
+  const { folderEnv } = app.governing(scope.session);
   const lacksVariables = folderEnv.names.length > folderEnv.forServers.length;
-  const ignored = notTrusted(trustables(app, session)).filter(
+  const ignored = notTrusted(trustables(app, scope)).filter(
     ({ kind }) => kind !== 'code' && (kind !== 'variables' || lacksVariables),
   );
   if (ignored.length === 0) return undefined;
