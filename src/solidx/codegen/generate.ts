@@ -8,6 +8,7 @@ import { FieldWriter } from './field-writer.js';
 import { type Job, type ModelJob, type ModuleJob, modelFiles, moduleFile } from './job.js';
 import { removeModelCode, withoutOldNames, withoutUnusedImports } from './removals.js';
 import type { Files, Schematics } from './schematics.js';
+import { modelShape, Shapes } from './shapes.js';
 import { SourceFile } from './source-file.js';
 import type { TypeScript } from './syntax.js';
 import { protectExistingTable } from './workarounds.js';
@@ -15,6 +16,7 @@ import { protectExistingTable } from './workarounds.js';
 interface Context {
   ts: TypeScript;
   schematics: Schematics;
+  shapes: Shapes;
   fields: FieldWriter;
   module: ModuleJob;
   emptyModule: Files;
@@ -33,7 +35,8 @@ export async function generate(
   job: Job,
   onStep: (message: string) => Promise<void>,
 ): Promise<FileChange[]> {
-  const fields = new FieldWriter(ts, schematics);
+  const shapes = new Shapes();
+  const fields = new FieldWriter(ts, schematics, shapes);
   const output: Files = new Map();
   const read = new Map<string, string | null>();
   const stored = (path: string): string | null => {
@@ -50,7 +53,7 @@ export async function generate(
       const removal = await removeModelCode({ ts, schematics, module, emptyModule, read: onDisk });
       for (const [file, text] of removal) changed.set(file, text);
     }
-    await generateModule({ ts, schematics, fields, module, emptyModule, output, onDisk }, onStep);
+    await generateModule({ ts, schematics, shapes, fields, module, emptyModule, output, onDisk }, onStep);
   }
 
   return [...new Map([...changed, ...output])]
@@ -59,7 +62,7 @@ export async function generate(
 }
 
 async function generateModule(context: Context, onStep: (message: string) => Promise<void>): Promise<void> {
-  const { ts, schematics, module, emptyModule, output, onDisk } = context;
+  const { ts, schematics, shapes, module, emptyModule, output, onDisk } = context;
   const path = moduleFile(module.name);
   const parse = (text = ''): SourceFile => new SourceFile(ts, path, text, `${className(module.name)}Module`);
   let nestModule = onDisk(path) === null ? parse(emptyModule.get(path)) : undefined;
@@ -67,7 +70,11 @@ async function generateModule(context: Context, onStep: (message: string) => Pro
     await onStep(`Generating the code of ${work.model.singularName}`);
     const { entity } = modelFiles(module.name, work.model.singularName);
     if (onDisk(entity) === null) {
-      const files = await schematics.refreshModel(module, work.model, [], emptyModule);
+      const files = new Map(
+        await shapes.codeFor(work.model, modelShape(module, work.model), async (model) => [
+          ...(await schematics.refreshModel(module, model, [], emptyModule)),
+        ]),
+      );
       files.set(entity, protectExistingTable(work.model, files.get(entity) ?? ''));
       for (const [file, text] of files) if (onDisk(file) === null) output.set(file, text);
       nestModule ??= parse(onDisk(path) ?? '');
