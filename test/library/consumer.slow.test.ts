@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
 import { startModelServer } from '../support/model-server/index.js';
 import { tempFolder } from '../support/temp.js';
 
@@ -11,7 +12,7 @@ const ROOT = join(import.meta.dirname, '../..');
 function consumer() {
   const cwd = tempFolder();
   const filter = (path) => !path.endsWith('onnx');
-  for (const name of ['package.json', 'dist'])
+  for (const name of ['package.json', ...manifest.files])
     cpSync(join(ROOT, name), join(cwd, 'node_modules/armature', name), { recursive: true, filter });
   for (const name of ['better-sqlite3', 'zod', '@types/node']) {
     mkdirSync(dirname(join(cwd, 'node_modules', name)), { recursive: true });
