@@ -22,7 +22,7 @@ const SHORTEST_SECRET = 8;
 const PLACEHOLDER = /^(anything|whatever|placeholder|localhost|lm-?studio|(not[-_])?(needed|required))$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:([^/]+)@/;
 /** A service may give its key's header any name, such as x-honeycomb-team. */
-const LOOKS_LIKE_A_KEY = /^(?=.*\d)([\w+=.-]{16,}|(base64:)?[A-Za-z0-9+/]{32,}=*)$/;
+export const LOOKS_LIKE_A_KEY = /^(?=.*\d)([\w+=.-]{16,}|(base64:)?[A-Za-z0-9+/]{32,}=*)$/;
 // Both are kept for the whole process, as its environment is.
 const ownKeys = new Set<string>();
 const withheldAssignments = new Set<string>();

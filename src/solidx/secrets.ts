@@ -1,11 +1,13 @@
-import { isOrdinaryText } from '../config/secrets.js';
+import { isOrdinaryText, LOOKS_LIKE_A_KEY } from '../config/secrets.js';
 import type { Mask } from '../runtime/known-secrets.js';
 import { REDACTED } from '../runtime/text.js';
 
 const SECRET_NAME = /PASSWORD|PASSWD|SECRET|PEPPER|(^|_)(TOKEN|KEY|PASS)$/i;
 /** SolidX has many settings about passwords, such as IAM_PASSWORD_LESS_REGISTRATION and PASSWORD_REGEX. */
 const ABOUT_A_SECRET =
-  /_(WHAT|ON|PAGE_URL|PATH|FILE|NAME|TYPE|TTL|EXPIRY|LENGTH|REGEX|MESSAGE|DESC|TEMPLATE)$|(PUBLIC|PUBLISHABLE|CACHE|STORAGE|PRIMARY|PARTITION|SORT|ROUTING)_KEY$/i;
+  /_(WHAT|ON|PAGE_URL|PATH|FILE|NAME|TYPE|TTL|EXPIRY|LENGTH|REGEX|MESSAGE|DESC|TEMPLATE)$|(PUBLIC|PUBLISHABLE|CACHE|PARTITION|SORT|ROUTING)_KEY$/i;
+/** The name of a browser's entry or of a column, unless it is an Azure account's key. */
+const NAME_OR_KEY = /(STORAGE|PRIMARY)_KEY$/i;
 const SWITCH = /^(true|false|yes|no|on|off)$/i;
 const URL_PASSWORD = /^\w[\w+]*:\/\/[^:/]*:(.+)@/;
 
@@ -33,7 +35,8 @@ function anywhere(secret: string): Mask {
 }
 
 function masksFor([name, value]: [string, string], names: string[]): Mask[] {
-  const isSecret = SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !SWITCH.test(value);
+  const isHarmless = NAME_OR_KEY.test(name) ? !LOOKS_LIKE_A_KEY.test(value) : ABOUT_A_SECRET.test(name);
+  const isSecret = SECRET_NAME.test(name) && !isHarmless && !SWITCH.test(value);
   const secret = URL_PASSWORD.exec(value)?.[1] ?? (isSecret ? value : '');
   if (secret === '') return [];
   if (!isOrdinaryText(secret) && !names.includes(secret)) return [anywhere(secret)];

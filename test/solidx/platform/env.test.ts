@@ -136,3 +136,8 @@ describe('configure', () => {
     },
   );
 });
+
+it.each(['AZURE_STORAGE_KEY', 'COSMOS_PRIMARY_KEY'])('%s is masked when it holds a key', (name) => {
+  const key = '/WFkZS11cC1rZXk/bWFkZS11cC1rZXk/bWFkZQ==';
+  expect(withoutSecrets(`Signed with ${key}`, { [name]: key })).toBe('Signed with [redacted]');
+});
