@@ -34,6 +34,7 @@ export class Child {
 
   constructor(worker: string) {
     this.process = fork(packagePath('dist', worker), {
+      ...{ windowsHide: true }, // Node passes it on to spawn, though its types leave it out.
       execArgv: [],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
