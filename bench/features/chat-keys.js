@@ -10,6 +10,8 @@ import { root } from '../support/sources.js';
 const KEYS = 100;
 const [UP, DOWN, RIGHT, PAGE_UP, PAGE_DOWN] = ['A', 'B', 'C', '5~', '6~'].map((code) => `\x1b[${code}`);
 const BACKSPACE = '\x7f';
+/** Generating the code of hundreds of models is not timed here, and on a busy machine takes minutes. */
+const GENERATING_MS = 600_000;
 /** A key may cost twice what it does in an empty chat, and three times if it fills the window anew or competes with work. */
 const [ONE_ROW, WHOLE_WINDOW] = [1 / 2, 1 / 3];
 
@@ -64,7 +66,10 @@ export default [
     unit: 'models',
     prepare: (place) => generatedProject(place, 0),
     model: ({ size }) => calling('solid_apply', shopBlueprint(size)),
-    warmUp: (driver) => driver.send('Build it'),
+    async warmUp({ terminal }) {
+      await terminal.send('Build it');
+      await terminal.waitFor(terminal.takesAnswer, GENERATING_MS);
+    },
     async work(terminal) {
       await resize(terminal);
       return press(terminal, [RIGHT, PAGE_DOWN]);
@@ -132,8 +137,6 @@ export default [
       return terminal.shows(`${size.toLocaleString('en')},001 characters`);
     },
     work: (terminal) => press(terminal, ['Z']),
-    // Each key makes a copy of the draft.
-    growth: 1 / ONE_ROW,
     shows: () => /,101 characters.*Z{100}/s,
     target: ONE_ROW,
   }),
