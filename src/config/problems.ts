@@ -1,7 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
+import { agentNames } from './agent-names.js';
 import { inherit, modelFor, successorOf } from './models.js';
-import { AGENT_NAMES, type ModelSettings, type Settings, settingsJsonSchema } from './schema.js';
+import { type ModelSettings, type Settings, settingsJsonSchema } from './schema.js';
 
 export type Path = readonly PropertyKey[];
 
@@ -35,8 +36,8 @@ export function reviewSettings(settings: Settings): Finding[] {
   const { agents, ...general } = settings.models;
   const unknownAgents = (path: Path, byAgent: object): Finding[] =>
     Object.keys(byAgent)
-      .filter((name) => !AGENT_NAMES.includes(name))
-      .map((name) => unknownKey(path, name, AGENT_NAMES));
+      .filter((name) => !agentNames().includes(name))
+      .map((name) => unknownKey(path, name, agentNames()));
   const defaultModel = inherit({}, general.default);
   return [
     ...unknownAgents(['models', 'agents'], agents),
@@ -65,7 +66,7 @@ function reviewModel(path: Path, layer: ModelSettings, model: ModelSettings): Fi
 }
 
 function misspeltAgent(path: Path, agent: string | undefined): Finding[] {
-  const meant = agent && nearMiss(agent, AGENT_NAMES);
+  const meant = agent && nearMiss(agent, agentNames());
   if (!meant || meant === agent) return [];
   return [{ severity: 'error', path, message: `There is no agent "${agent}". Did you mean ${meant}?` }];
 }

@@ -1,7 +1,4 @@
-import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
 import * as z from 'zod';
-import { packagePath } from './paths.js';
 import { contextSchema } from './sections/context.js';
 import { mcpSchema } from './sections/mcp.js';
 import { mcpServerSchema } from './sections/mcp-servers.js';
@@ -12,11 +9,6 @@ import { serverSchema } from './sections/server.js';
 import { storeSchema } from './sections/store.js';
 import { telemetrySchema } from './sections/telemetry.js';
 import { address, count, flag, fromText, oneOf, seconds, text } from './values.js';
-
-/** Every agent has a prompt of its name, and this layer cannot import the agents themselves. */
-export const AGENT_NAMES = readdirSync(packagePath('prompts'))
-  .filter((file) => file.endsWith('_agent.md'))
-  .map((file) => basename(file, '.md'));
 
 export const settingsSchema = z.strictObject({
   models: z

@@ -1,6 +1,6 @@
 import { groupBy } from 'lodash-es';
+import { agentNames } from '../../config/agent-names.js';
 import { modelFor } from '../../config/models.js';
-import { AGENT_NAMES } from '../../config/schema.js';
 import { NoModelError } from '../../providers/target.js';
 import { type Model, ModelError, type ModelRequest } from '../../runtime/model.js';
 import { configured, type Verdict } from './check.js';
@@ -23,7 +23,7 @@ const PROBE: ModelRequest = {
 
 export const models = configured((app) => {
   const { enabled, extract } = app.settings.memory;
-  const users = [...AGENT_NAMES, ...(enabled && extract ? ['extractor'] : [])];
+  const users = [...agentNames(), ...(enabled && extract ? ['extractor'] : [])];
   const groups = Object.values(groupBy(users, (agent) => JSON.stringify(modelFor(app.settings, agent))));
   return groups.map((agents) => ({
     name: 'Model',
