@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { launch } from '../chat-driver.js';
 import { onTestFinished } from '../cleanup.js';
 
 export const title = 'Chat';
 const AT_REST = '› Describe an app or a change';
 const ASKING = '\n y allow';
-/** A quick turn can end before the chat has loaded what draws its answer. */
-const LAST_FRAME_MS = 700;
 
 /** A turn's `text` is the screen, and a turn that fails shows only there. `terminal` is that of chat-driver.js. */
 export async function start(place) {
@@ -22,7 +19,6 @@ export async function start(place) {
     typeof wanted === 'string' ? terminal.screen().includes(wanted) : wanted.test(terminal.screen());
   const ended = async (until) => {
     await terminal.when(() => has(until ?? '') && (has(AT_REST) || has(ASKING)));
-    if (!until && !has(ASKING)) await place.untimed(() => sleep(LAST_FRAME_MS));
     return { text: terminal.screen(), waiting: has(ASKING) };
   };
   const enter = async (text) => {
