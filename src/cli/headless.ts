@@ -67,10 +67,16 @@ function exitStatusOf(result: TurnResult): ExitStatus {
   return result.status === 'cancelled' ? EXIT.failed : EXIT[result.status];
 }
 
+/** A diff fills many screens, so it goes first, and what it does stays in sight of the question. */
 function describeRequest({ agent, preview, repeat, reason }: Approval): string {
   const heading = style.bold(`${agent} asks: ${visibleText(preview.title)}`);
   const caution = repeat || preview.risk === 'destructive' ? style.red(`\nCareful: ${reason}.`) : '';
-  return `\n${heading}${caution}\n${describePreview(preview, style)}\n`;
+  const { summary, detail } = preview;
+  const parts =
+    detail?.kind === 'diff'
+      ? [`${describePreview({ detail }, style)}\n`, heading, describePreview({ summary }, style)]
+      : [heading, describePreview(preview, style)];
+  return `\n${parts.filter(Boolean).join('\n')}${caution}\n`;
 }
 
 /** Nothing, if the person leaves with Ctrl+C or Ctrl+D: the request then stays stored. */

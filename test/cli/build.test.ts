@@ -131,6 +131,18 @@ describe('armature apply', () => {
     expect(snapshot(project.root)).toEqual(before);
   });
 
+  it('puts what a change does, and its warning, below the diff that would push them off the screen', async () => {
+    const project = fixtureProject();
+    await apply(project, CRM_BLUEPRINT);
+    const { run } = await armatureIn(project.root);
+    const file = join(tempFolder(), 'change.yaml');
+    writeFileSync(file, '{ module: crm, models: [{ name: lead, fields: [{ name: phone, remove: true }] }] }');
+    const { stderr } = await run(['apply', file]);
+    expect(stderr.slice(stderr.lastIndexOf('\n@@ '))).toMatch(
+      /asks: Write.*Remove the field lead\.phone.*Careful: it can lose data\.\s+Waiting for approval/s,
+    );
+  });
+
   it('exits with 2 and the cause for a faulty blueprint, a missing file or no project', async () => {
     const project = fixtureProject();
     const faulty = join(tempFolder(), 'faulty.yaml');
