@@ -6,10 +6,12 @@ import { someOf } from './faults.js';
 import type { Catalog, Module } from './metadata/catalog.js';
 import { describeRole, describeType } from './metadata/describe.js';
 import { sameJson } from './metadata/json.js';
+import { choicesOf } from './metadata/storage.js';
 import { entries, type Field, strings } from './metadata/types.js';
 import { summariseSections } from './summarise-sections.js';
 
 const MOST_NAMES_SHOWN = 6;
+const BLUEPRINT_NAMES: Record<string, string> = { defaultValue: 'default', displayName: 'label' };
 
 /** How a module differs from what the catalog holds, in plain words. */
 export function summarise(catalog: Catalog, module: Module): string[] {
@@ -96,6 +98,34 @@ function differences(
 ): string {
   return Object.keys({ ...before, ...after })
     .filter((key) => key !== except && !sameJson(before[key], after[key]))
-    .map((key) => (after[key] == null ? `no ${key}` : `${key} becomes ${JSON.stringify(after[key])}`))
+    .map((key) => differenceInWords(key, before, after))
     .join(', ');
+}
+
+function differenceInWords(
+  key: string,
+  before: Record<string, unknown>,
+  after: Record<string, unknown>,
+): string {
+  const value = after[key];
+  if (key === 'required' || key === 'unique') return `${value ? 'now' : 'no longer'} ${key}`;
+  if (key === 'selectionStaticValues') return choiceDifferences(before as Field, after as Field);
+  const name = BLUEPRINT_NAMES[key] ?? key;
+  return value == null ? `no ${name}` : `${name} becomes ${JSON.stringify(value)}`;
+}
+
+function choiceDifferences(before: Field, after: Field): string {
+  const [old, now] = [choicesOf(before), choicesOf(after)];
+  const values = [...now.keys()];
+  const changes = {
+    gains: values.filter((value) => !old.has(value)),
+    loses: difference([...old.keys()], values),
+    relabels: values.filter((value) => old.has(value) && old.get(value) !== now.get(value)),
+  };
+  const told = Object.entries(changes).filter(([, changed]) => changed.length > 0);
+  return (
+    told
+      .map(([verb, changed]) => `${verb} ${someOf(changed.map((value) => JSON.stringify(value)))}`)
+      .join('; ') || 'its choices are reordered'
+  );
 }

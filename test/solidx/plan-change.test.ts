@@ -273,3 +273,16 @@ describe('any valid blueprint', () => {
     });
   });
 });
+
+test.each([
+  [{ required: true }, 'now required'],
+  [{ unique: false }, 'no longer unique'],
+  [{ label: 'Step', default: 'b' }, 'label becomes "Step", default becomes "b"'],
+  [{ values: ['c', 'a:First'] }, 'gains "c"; relabels "a"'],
+  [{ removeValues: ['a'] }, 'loses "a", no default'],
+])('a change of %j is told as: %s', async (change, words) => {
+  const project = fixtureProject();
+  await apply(project, lead({ name: 'stage', values: ['a', 'b'], default: 'a', unique: true }));
+  const { summary } = await plan(project, lead({ name: 'stage', ...change }));
+  expect(summary).toContain(`Change lead.stage: ${words}`);
+});
