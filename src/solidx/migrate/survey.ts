@@ -139,7 +139,8 @@ async function tally(database: Database, step: ColumnStep, columns: string[]): P
       `SELECT at AS id, name AS ${quoted(made.key ?? '')} FROM (${newRowNames(step, from, rows)}) wanted`,
   );
   const together = (to?.unique ?? []).slice(1).map((name) => `, t.${quoted(name)}`);
-  const examples = (query: string): string => `ARRAY(${query} LIMIT ${MOST_EXAMPLES})`;
+  // One more than is shown tells whether there are others.
+  const examples = (query: string): string => `ARRAY(${query} LIMIT ${MOST_EXAMPLES + 1})`;
   const {
     rows: [found],
   } = await database.client.query(
@@ -166,7 +167,7 @@ function columnOutcome(step: ColumnStep, found: Tally): Outcome {
     (kept > 0 || restored + filled + lost === 0) && `${counted(kept, 'value')} kept`,
     filled > 0 && `${counted(filled, 'row')} given ${listed([backfill ?? to.default ?? ''])}`,
     lost > 0 &&
-      `${lost.toLocaleString('en')} ${lost === 1 ? 'does' : 'do'} not convert: ${listed(unconverted)}${lost > MOST_EXAMPLES ? ', …' : ''}`,
+      `${lost.toLocaleString('en')} ${lost === 1 ? 'does' : 'do'} not convert: ${listed(unconverted)}`,
   ];
   const remedy =
     step.restoreFrom === undefined && step.given === undefined
@@ -212,5 +213,6 @@ async function count(client: pg.Client, from: string, prefix: string[] = []): Pr
 function listed(values: string[]): string {
   const short = (value: string): string =>
     value.length > LONGEST_EXAMPLE ? `${value.slice(0, LONGEST_EXAMPLE)}…` : value;
-  return visibleText(values.map((value) => JSON.stringify(short(value))).join(', '));
+  const shown = values.map((value, index) => (index < MOST_EXAMPLES ? JSON.stringify(short(value)) : '…'));
+  return visibleText(shown.join(', '));
 }

@@ -122,6 +122,14 @@ it.each([
 });
 
 it.each([
+  [['a', 'a', 'b', 'b'], '4 do not convert: "a", "b"'],
+  [['a', 'b', 'c', 'd'], '4 do not convert: "a", "b", "c", …'],
+])('the examples of %j trail off only if there are others', async (given, effect) => {
+  const { summary } = await plan(await withValues(text, given), lead({ name: 'x', type: 'int' }));
+  expect(summary).toContain(`Rows of lead.x: ${effect}`);
+});
+
+it.each([
   [{ name: 'x', required: true }, '1 row would have no value. Give a `backfill`'],
   [{ name: 'y', required: true }, '3 rows would have no value'],
   [{ name: 'x', unique: true }, 'rows would share "a"'],
