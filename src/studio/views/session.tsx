@@ -64,7 +64,8 @@ export function SessionView({ session, tab, onProgress }: SessionProps): ReactNo
       </p>
       {link === 'gone' ? (
         <Empty title="There is no such session">
-          It was deleted, or is someone else's. <a href="#/sessions">See your sessions</a>.
+          It was deleted, is someone else's, or was begun in the terminal.{' '}
+          <a href="#/sessions">See your sessions</a>.
         </Empty>
       ) : isAwaited ? (
         <Loading />
