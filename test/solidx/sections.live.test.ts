@@ -13,6 +13,8 @@ const works = {
     worker: { fields: { name: 'shortText', code: { sequence: 'LB-001' } } },
     attendance: { fields: ['name'] },
     salary: { fields: ['name'] },
+    hire: { fields: ['name'] },
+    hireLine: { fields: { name: 'shortText', hire: { to: 'hire', inverse: 'lines' } } },
     lead: { fields: { name: 'shortText', owner: { to: 'user' } } },
     project: {
       existingTable: 'projects',
@@ -29,6 +31,10 @@ const works = {
     Manager: [
       { model: 'attendance', do: 'read, update' },
       { model: 'salary', do: 'read' },
+    ],
+    Counter: [
+      { model: 'hire', do: 'read, create, update' },
+      { model: 'hireLine', do: 'read, create' },
     ],
     Rep: [{ model: 'lead', do: 'read, create' }],
   },
@@ -101,6 +107,22 @@ test('a manager edits attendance and only reads salaries', async () => {
   await call(manager, 'PATCH', `/attendance/${day.id}`, { name: 'Tuesday' });
   expect((await call(manager, 'GET', '/salary')).records).toHaveLength(1);
   expect((await manager.request('PATCH', `/salary/${pay.id}`, { name: 'June' })).status).toBe(403);
+});
+
+test('a role cannot edit or delete, through their parent, records that it may only add', async () => {
+  const counter = await userWith('Counter');
+  const lines = async () => (await call(admin, 'GET', '/hire-line')).records;
+  const hire = await call(counter, 'POST', '/hire', { linesCommand: 'create', lines: [{ name: 'Drill' }] });
+  const [{ id }] = await lines();
+  const through = (linesCommand) => ({ linesCommand, lines: [{ id, name: 'Saw' }] });
+
+  for (const body of ['delete', 'update', 'create'].map(through)) {
+    expect((await counter.request('PATCH', `/hire/${hire.id}`, body)).status).toBe(403);
+    expect((await counter.request('POST', '/hire/bulk', [body])).status).toBe(403);
+  }
+  expect(await lines()).toMatchObject([{ name: 'Drill' }]);
+  await call(admin, 'PATCH', `/hire/${hire.id}`, through('delete'));
+  expect(await lines()).toEqual([]);
 });
 
 test('a rep sees own and created leads; a reseed narrows that, revokes a grant, and keeps the counter of workers', async () => {

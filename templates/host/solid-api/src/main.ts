@@ -8,6 +8,7 @@ import helmet from 'helmet';
 import { parse } from 'qs';
 import { AppModule } from './app.module';
 import { BulkValidationInterceptor } from './bulk-validation.interceptor';
+import { RelatedRecordsPipe } from './related-records.pipe';
 
 async function serve(): Promise<void> {
   const app = await NestFactory.create<NestExpressApplication>(AppModule, { logger: ['error', 'warn'] });
@@ -29,7 +30,7 @@ async function serve(): Promise<void> {
   }
   app.setGlobalPrefix('api');
   const pipe = new ValidationPipe({ transform: true, transformOptions: { enableImplicitConversion: true } });
-  app.useGlobalPipes(pipe);
+  app.useGlobalPipes(pipe, new RelatedRecordsPipe(app));
   app.useGlobalInterceptors(new WrapResponseInterceptor(), new BulkValidationInterceptor(pipe));
 
   const about = new DocumentBuilder()
