@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { groupBy } from 'lodash-es';
-import type { BuilderProgram, Compiler, Diagnostic, SourceFile } from './compiler.js';
+import type { Compiler, Diagnostic, Program, SourceFile } from './compiler.js';
 import type { CompileError, Findings, Overlay } from './job.js';
-import { OverlayFiles } from './overlay-files.js';
+import { isInstalled, OverlayFiles } from './overlay-files.js';
 
 /** Keeps what it parsed and checked, so that a later change costs only the files that it affects. */
 export class Checker {
@@ -10,7 +10,8 @@ export class Checker {
   private readonly parsed = new Map<string, SourceFile>();
   private parsedWith = '';
   private versions = 0;
-  private program: BuilderProgram | undefined;
+  private program: Program | undefined;
+  private builder: Program | undefined;
 
   constructor(
     private readonly ts: Compiler,
@@ -20,17 +21,32 @@ export class Checker {
   }
 
   check(overlay: Overlay): Findings {
-    const after = this.errorsWith(overlay);
+    const after = this.errorsWith(overlay, (program, host) => {
+      this.builder = this.ts.createSemanticDiagnosticsBuilderProgram(program, host, this.builder);
+      return this.builder.getSemanticDiagnostics();
+    });
     const leftOut = [...overlay]
       .filter(
         ([file, text]) => text !== null && /\.[cm]?tsx?$/.test(file) && !this.program?.getSourceFile(file),
       )
       .map(([file]) => file);
-    const added = after.length > 0 && overlay.size > 0 ? addedErrors(this.errorsWith(new Map()), after) : [];
+    const added = after.length > 0 && overlay.size > 0 ? addedErrors(this.errorsBefore(after), after) : [];
     return { added, leftOut };
   }
 
-  private errorsWith(overlay: Overlay): CompileError[] {
+  /** Only a file that has an error now can have had the same one, so no other is checked again. */
+  private errorsBefore(after: CompileError[]): CompileError[] {
+    return this.errorsWith(new Map(), (program) =>
+      [...new Set(after.flatMap(({ file }) => file ?? []))]
+        .flatMap((file) => program.getSourceFile(file) ?? [])
+        .flatMap((source) => program.getSemanticDiagnostics(source)),
+    );
+  }
+
+  private errorsWith(
+    overlay: Overlay,
+    semantic: (program: Program, host: object) => Diagnostic[],
+  ): CompileError[] {
     const { ts, files } = this;
     files.overlay = overlay;
     const getCurrentDirectory = (): string => dirname(this.configFile);
@@ -51,6 +67,7 @@ export class Checker {
     if (options !== this.parsedWith) {
       this.parsed.clear();
       this.program = undefined;
+      this.builder = undefined;
     }
     this.parsedWith = options;
 
@@ -61,15 +78,16 @@ export class Checker {
       getCurrentDirectory,
       jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
       getSourceFile: (file: string, how: object) => this.sourceFile(file, how),
+      // What the installed packages import is looked up once, like their text.
+      hasInvalidatedResolutions: (file: string) => !isInstalled(file),
     };
-    const fresh = ts.createProgram(config.fileNames, config.options, host);
-    const program = ts.createSemanticDiagnosticsBuilderProgram(fresh, host, this.program);
+    const program = ts.createProgram(config.fileNames, config.options, host, this.program);
     this.program = program;
     return this.described([
       ...config.errors,
       ...program.getOptionsDiagnostics(),
       ...program.getSyntacticDiagnostics(),
-      ...program.getSemanticDiagnostics(),
+      ...semantic(program, host),
     ]);
   }
 

@@ -22,11 +22,11 @@ interface Config {
   errors: Diagnostic[];
 }
 
-export interface BuilderProgram {
+export interface Program {
   getSourceFile(file: string): SourceFile | undefined;
   getOptionsDiagnostics(): Diagnostic[];
   getSyntacticDiagnostics(): Diagnostic[];
-  getSemanticDiagnostics(): Diagnostic[];
+  getSemanticDiagnostics(only?: SourceFile): Diagnostic[];
 }
 
 export interface Entries {
@@ -58,11 +58,7 @@ export interface Compiler {
   getParsedCommandLineOfConfigFile(file: string, overrides: object, host: object): Config | undefined;
   createCompilerHost(options: object): object;
   createSourceFile(file: string, text: string, options: unknown): SourceFile;
-  createProgram(rootNames: string[], options: object, host: object): object;
-  createSemanticDiagnosticsBuilderProgram(
-    program: object,
-    host: object,
-    old?: BuilderProgram,
-  ): BuilderProgram;
+  createProgram(rootNames: string[], options: object, host: object, old?: Program): Program;
+  createSemanticDiagnosticsBuilderProgram(program: Program, host: object, old?: Program): Program;
   flattenDiagnosticMessageText(message: unknown, newLine: string): string;
 }

@@ -4,7 +4,7 @@ import { memoize } from 'lodash-es';
 import type { Compiler, Entries } from './compiler.js';
 import type { Overlay } from './job.js';
 
-function isInstalled(path: string): boolean {
+export function isInstalled(path: string): boolean {
   return path.includes('/node_modules/');
 }
 

@@ -66,6 +66,16 @@ it('is never misled by an earlier check, or by a file that changed on disk since
   );
 });
 
+it('follows an import to a file that came or went since the last check', async () => {
+  const { root, faults } = project();
+  const importer = { [`${API}/c.ts`]: "import { d } from './d';\nexport const c: number = d;" };
+  writeFiles(root, { [`${API}/d/index.ts`]: 'export const d = 1;', ...importer });
+  expect(await faults(importer)).toEqual([]);
+  expect(await faults({ [`${API}/d.ts`]: "export const d = 'text';" })).toEqual(['c.ts:2 2322']);
+  expect(await faults(importer)).toEqual([]);
+  expect(await faults({ [`${API}/d/index.ts`]: null })).toEqual(['c.ts:1 2307']);
+});
+
 it('checks each package that the change touches, and says what it could not check', async () => {
   const { root, check } = project();
   const change = { 'solid-api/scripts/x.ts': 'wrong(', 'solid-ui/src/x.tsx': 'export const x: string = 1;' };
