@@ -91,7 +91,7 @@ async function migrations(armature, project, sql) {
   await phonesAre('integer');
   const undo = await seconds(() => armature.undo(project));
   await phonesAre('character varying');
-  // A conversion makes six passes where ALTER makes one: two surveys, the copy, the rewrite, the update and the check.
+  // A conversion makes six passes where ALTER makes one: two surveys, the copy, its index, the rewrite and the check.
   return [
     row('Rename a field of 100,000 rows; of none', rename, renameEmpty, 0.5),
     row('Change its type, with the preview and the copy; a bare ALTER', retype, floor, 0.1),

@@ -122,21 +122,26 @@ function columnStatements(step: ColumnStep, aside: string): string[] {
   );
   if (isHarmless(step)) return [...start, ...loosen, tighten];
 
-  const retype = alter(
-    `ALTER ${column} DROP DEFAULT, ALTER ${column} DROP NOT NULL, ALTER ${column} TYPE ${to.type} USING NULL`,
-  );
-  const reshape =
-    from.name !== to.name
-      ? [drop, add({ name: to.name, type: to.type })]
-      : [from.type === to.type ? alter(`ALTER ${column} DROP NOT NULL`) : retype];
   const differs = `t.${column}::text IS DISTINCT FROM copy.new::text`;
+  const update = `UPDATE ${table} t SET ${column} = copy.new FROM ${copy} copy WHERE copy.id = t.id AND ${differs}`;
+  // An UPDATE after the rewrite would write each row and its index entries again, and recheck each foreign key.
+  // USING takes no subquery, so a function reads the copy.
+  const retype = [
+    `CREATE UNIQUE INDEX ON ${copy} (id)`,
+    `CREATE FUNCTION pg_temp.new_value(bigint) RETURNS ${to.type} LANGUAGE sql STABLE AS ${literal(`SELECT new FROM ${copy} WHERE id = $1`)}`,
+    alter(
+      `ALTER ${column} DROP DEFAULT, ALTER ${column} DROP NOT NULL, ALTER ${column} TYPE ${to.type} USING pg_temp.new_value(id)`,
+    ),
+    'DROP FUNCTION pg_temp.new_value(bigint)',
+  ];
+  const inPlace = from.type === to.type ? [alter(`ALTER ${column} DROP NOT NULL`), update] : retype;
+  const fill = from.name === to.name ? inPlace : [drop, add({ name: to.name, type: to.type }), update];
   return [
     ...start,
     ...newRows(step, from),
     setAside,
     ...loosen,
-    ...reshape,
-    `UPDATE ${table} t SET ${column} = copy.new FROM ${copy} copy WHERE copy.id = t.id AND ${differs}`,
+    ...fill,
     tighten,
     `DO $$ BEGIN IF EXISTS (SELECT FROM ${table} t FULL JOIN ${copy} copy ON copy.id = t.id WHERE t.id IS NULL OR copy.id IS NULL OR ${differs}) THEN RAISE 'The values of % did not all arrive.', ${literal(step.place)}; END IF; END $$`,
   ];
