@@ -13,7 +13,7 @@ function createRows(target, rows) {
     while (outcomes.length < rows.length && Date.now() < deadline) {
       const done = outcomes.length;
       const size = target.together ? Math.max(TRANSACTION.firstRows, done * TRANSACTION.growth) : 1;
-      outcomes.push(...(await createTogether(target, rows.slice(done, done + size))));
+      outcomes.push(...(await createTogether(target, rows.slice(done, done + size), deadline)));
     }
     return outcomes;
   });
@@ -28,7 +28,7 @@ async function createOne({ service, toDto }, row) {
 }
 
 /** A transaction that is refused writes nothing, and is halved until the rows at fault stand alone. */
-async function createTogether(target, rows) {
+async function createTogether(target, rows, deadline) {
   if (rows.length === 1) return [await createOne(target, rows[0])];
   try {
     const dtos = await Promise.all(rows.map(target.toDto));
@@ -38,8 +38,9 @@ async function createTogether(target, rows) {
     // Only then is it unknown whether the rows were written.
     if (error.query === 'COMMIT' && !error.constraint) throw error;
     const half = Math.ceil(rows.length / 2);
-    const first = await createTogether(target, rows.slice(0, half));
-    return [...first, ...(await createTogether(target, rows.slice(half)))];
+    const first = await createTogether(target, rows.slice(0, half), deadline);
+    if (first.length < half || Date.now() >= deadline) return first;
+    return [...first, ...(await createTogether(target, rows.slice(half), deadline))];
   }
 }
 

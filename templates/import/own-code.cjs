@@ -29,6 +29,8 @@ async function rowsAreIndependent(service, dto, validator) {
   const subscribers = manager.connection.subscribers.filter((each) => hearsInserts(each, metadata.target));
   const { fields } = await service.loadModel();
   return (
+    // For a model that extends the user, newer cores sign the user up in `create`, and not in `createMany`.
+    !metadata.parentEntityMetadata &&
     ['create', 'createMany'].every((method) => isCores(service, method)) &&
     ['create', 'save'].every((method) => isCores(service.repo, method)) &&
     metadata.beforeInsertListeners.length + metadata.afterInsertListeners.length === 0 &&

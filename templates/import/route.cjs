@@ -2,35 +2,60 @@
 // the route's guards: many rows to create as the route for one row would, or a few columns of many records.
 const { createRequire } = require('node:module');
 const { join } = require('node:path');
+const { isMainThread } = require('node:worker_threads');
 const { createRows } = require('./create-rows.cjs');
 const { isAsGenerated, rowsAreIndependent } = require('./own-code.cjs');
 
 const fromProject = createRequire(join(process.cwd(), 'package.json'));
-const { NestApplication } = fromProject('@nestjs/core');
-const { from } = fromProject('rxjs');
-const { init } = NestApplication.prototype;
+/** Settles once no batch is being saved. */
+let saving = Promise.resolve();
 
-NestApplication.prototype.init = function initWithImports() {
-  this.useGlobalInterceptors({ intercept: (context, next) => answer(this, context) ?? next.handle() });
-  return init.call(this);
-};
+// A process or thread that the API starts inherits this preload, and has no use for it.
+if (isMainThread && !process.send) install();
+
+function install() {
+  try {
+    const { prototype } = fromProject('@nestjs/core').NestApplication;
+    const { catchError, from } = fromProject('rxjs');
+    const { init } = prototype;
+    prototype.init = function initWithImports(...args) {
+      const intercept = (context, next) => {
+        const reply = answer(this, context);
+        if (!reply) return next.handle();
+        // On a core that is built otherwise a read may throw, and core's own listing then answers it.
+        const isRead = context.getHandler().name === 'findMany';
+        return isRead ? from(reply).pipe(catchError(() => next.handle())) : from(reply);
+      };
+      this.useGlobalInterceptors({ intercept });
+      return init.apply(this, args);
+    };
+  } catch (error) {
+    console.warn(`Imports will send one row to a request: ${error.message}`);
+  }
+}
 
 function answer(app, context) {
   if (context.getType() !== 'http') return undefined;
   const { query, body, user } = context.switchToHttp().getRequest();
-  const { rows, fields, probe } = body?.armatureImport ?? query.armatureImport ?? {};
+  const { rows, fields, probe } = body?.armatureImport ?? query?.armatureImport ?? {};
   if (!(fields || probe) || !user?.roles?.includes('Admin')) return undefined;
   const handler = context.getHandler().name;
   const controller = context.getClass();
-  if (handler === 'insertMany' && rows) return from(load(app, controller, rows, fields));
+  if (handler === 'insertMany' && rows) {
+    const outcomes = load(app, controller, rows, fields);
+    saving = Promise.allSettled([saving, outcomes]).then(() => {});
+    return outcomes;
+  }
   if (handler !== 'findMany') return undefined;
-  if (probe) return from(describe(app, controller));
+  if (probe) return describe(app, controller);
   const repo = serviceOf(app, controller)?.repo;
-  return repo?.createSecurityRuleAwareQueryBuilder && from(list(repo, fields.split(','), query));
+  return repo?.createSecurityRuleAwareQueryBuilder && list(repo, fields.split(','), query);
 }
 
 /** Core's listing cannot name fields and relations together, so it would load both records whole, and count all. */
 async function list(repo, fields, { limit, filters }) {
+  // The batch of an importer that was killed runs on. The next one must see its rows, or it would send them again.
+  await saving;
   const related = fields.filter((name) => repo.metadata.findRelationWithPropertyPath(name));
   const select = Object.fromEntries(
     fields.map((name) => [name, related.includes(name) ? { id: true } : true]),

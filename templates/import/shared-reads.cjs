@@ -6,8 +6,7 @@ const current = new AsyncLocalStorage();
 const wrapped = new WeakSet();
 
 async function withSharedReads(service, work) {
-  const byName = ({ where } = {}) =>
-    typeof where?.singularName === 'string' && Object.keys(where).length === 1;
+  const byName = ({ where }) => typeof where?.singularName === 'string' && Object.keys(where).length === 1;
   share(service.modelMetadataService.modelMetadataRepo, 'findOne', byName);
   for (const subscriber of service.repo.manager.connection.subscribers) {
     if (subscriber.constructor.name === 'CreatedByUpdatedBySubscriber') share(subscriber, 'loadUser');
@@ -25,9 +24,12 @@ function share(object, method, applies = () => true) {
   const read = object?.[method];
   if (!read || wrapped.has(object)) return;
   wrapped.add(object);
-  object[method] = (argument) => {
+  // This stays for every later request, which must notice nothing of it.
+  object[method] = function shared(...args) {
     const answers = current.getStore()?.answers;
-    if (!answers || !applies(argument)) return read.call(object, argument);
+    const [argument] = args;
+    const isShared = answers && this === object && args.length === 1 && argument && applies(argument);
+    if (!isShared) return read.apply(this, args);
     // A user carries every permission, and is known by `sub`.
     const key = method + JSON.stringify(argument.sub ?? argument);
     if (!answers.has(key)) answers.set(key, read.call(object, argument));

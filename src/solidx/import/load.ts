@@ -127,7 +127,7 @@ async function loadRows(plan: ImportPlan, { signal, onProgress }: Run): Promise<
     } catch (cause) {
       signal.throwIfAborted();
       throw new Error(
-        `${messageOf(cause)} The import stopped after ${counted(outcome.loaded, 'row')}. Run it again to load the rest; no row is loaded twice.`,
+        `${messageOf(cause)} The import stopped after ${counted(outcome.loaded, 'row')}, and any that its last request saved. Run it again to load the rest; it skips the rows that are there.`,
         { cause },
       );
     }

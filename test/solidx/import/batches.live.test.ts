@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { Api } from '../../../src/solidx/import/api.js';
@@ -35,6 +35,7 @@ const MODELS = [
   { name: 'invoice', audit: true, fields: [name, { name: 'number', sequence: 'INV-001' }] },
   { name: 'byValidator', fields: [name] },
   { name: 'scoped', fields: [name] },
+  { name: 'slow', fields: [name] },
   ...COUNTING.map((model) => ({ name: model, fields: [name, { name: 'before', type: 'int' }] })),
 ];
 let project;
@@ -97,6 +98,14 @@ beforeAll(async () => {
     'shop/services/scoped.service.ts',
     '@Injectable()',
     "@Injectable({ scope: require('@nestjs/common').Scope.REQUEST })",
+  );
+  addMember(
+    'services/slow.service.ts',
+    `async create(dto: any, _files: any) {
+      require('node:fs').writeFileSync('saving', '');
+      await new Promise((resolve) => setTimeout(resolve, 3000));
+      return super.create(dto);
+    }`,
   );
   await up(project, {});
   await sql(project, 'ALTER TABLE shop_ticket ADD CONSTRAINT not_thirteen CHECK (price <> 13)');
@@ -218,6 +227,24 @@ it('knows rows again by their values, from either listing', async () => {
   expect(await load('ticket', lines)).toContain('not sent again: 2 rows');
   withPlainApi();
   expect(await load('ticket', lines)).toContain('not sent again: 2 rows');
+});
+
+it('sees the rows of a batch that its importer did not wait for', async () => {
+  const killed = new AbortController();
+  const body = { armatureImport: { rows: [{ name: 'Late' }], fields: ['id'] } };
+  const batch = (await signIn(project, killed.signal)).request('POST', '/slow/bulk', body);
+  await vi.waitUntil(() => existsSync(join(project.apiDir, 'saving')), { timeout: 60_000 });
+  killed.abort();
+  await expect(batch).rejects.toThrow();
+  expect(await load('slow', ['name', 'Late'])).toContain('not sent again: 1 row');
+});
+
+it("lists only the fields asked for, and leaves to core's listing a read that it cannot make", async () => {
+  const admin = await signIn(project);
+  const list = async (path) => (await admin.request('GET', path)).data.records;
+  expect(await list('/maker?limit=9&armatureImport[fields]=id')).toEqual([{ id: 1 }, { id: 2 }]);
+  expect((await list('/ticket?limit=1&armatureImport[fields]=id,maker'))[0].maker).toEqual({ id: 1 });
+  expect(await list('/maker?limit=9&armatureImport[fields]=unknown')).toHaveLength(2);
 });
 
 it('takes a batch only from an administrator who is signed in', async () => {
