@@ -12,21 +12,35 @@ import { shellIn } from './shell.js';
 // A project gets another port when 3000 is taken.
 const OWN_PORT = ':$(sed -n "s/^PORT=//p" solid-api/.env)';
 
-test.each([
-  ['README.md', 'crm-app'],
-  ['docs/running.md', 'armature/shop'],
-])('the commands of %s lead from nothing to a running API', async (page, folder) => {
-  const parent = tempFolder();
-  const cwd = join(parent, 'armature');
+/** Runs them in a stand-in for the checkout. `folder`, from there, is the project that they make. */
+async function fromNothing(commands, folder) {
+  const cwd = join(tempFolder(), 'armature');
   mkdirSync(cwd);
-  const { shell } = await shellIn(cwd, undefined, { ...process.env, ARMATURE_AGENT__MODE: 'yolo' });
+  const variables = { ...process.env, ARMATURE_HOME: tempFolder(), ARMATURE_AGENT__MODE: 'yolo' };
+  const { shell } = await shellIn(cwd, undefined, variables);
   onTestFinished(async () => {
-    const project = projectAt(join(parent, folder));
+    const project = projectAt(join(cwd, folder));
     if (project) await down(project);
   });
-  const block = blocksOf(page, 'sh').find((text) => text.includes('armature new'));
-  const { stdout } = await shell(block.replace('npm link', '').replace(':3000', OWN_PORT));
-  expect(stdout).toContain('"records":[]');
+  return (await shell(commands.replaceAll(':3000', OWN_PORT))).stdout;
+}
+
+test("the README's commands lead from nothing to a running API", async () => {
+  const commands = blocksOf('README.md', 'sh').find((text) => text.includes('armature new'));
+  expect(await fromNothing(commands.replace('npm link', ''), '../crm-app')).toContain('"records":[]');
+});
+
+test('the commands of docs/running.md store a lead and sign a user in', async () => {
+  const [start, ...requests] = blocksOf('docs/running.md', 'sh');
+  const commands = start
+    .replace('crm.yaml', '../examples/crm.yaml')
+    .replace(
+      'armature down',
+      () => `${requests.join('\n').replaceAll('…', 'Long-enough-4-it')}\narmature down`,
+    );
+  const output = await fromNothing(commands, 'shop');
+  expect(output).toMatch(/"records":\[\{[^\]]*"stage":"won"/);
+  expect(output).toContain('"accessToken"');
 });
 
 test('the commands of docs/import.md load the example', async () => {
