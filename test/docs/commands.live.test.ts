@@ -43,11 +43,16 @@ test('the commands of docs/running.md store a lead and sign a user in', async ()
   expect(output).toContain('"accessToken"');
 });
 
-test('the commands of docs/import.md load the example', async () => {
+test('the commands of docs/import.md load the sample, but for its bad row', async () => {
   const project = await realProject();
   onTestFinished(() => project.cleanup());
   const { shell } = await shellIn(project.root, undefined, { ARMATURE_AGENT__MODE: 'yolo' });
-  await shell(blocksOf('docs/import.md', 'sh')[0]);
+  await expect(
+    shell(`cp examples/leads.csv .\n${blocksOf('docs/import.md', 'sh')[0]}`),
+  ).rejects.toMatchObject({
+    exitCode: 1,
+    message: expect.stringMatching(/Loaded 11 rows.*Refused: 1 row/s),
+  });
   const { stdout } = await shell(
     `curl -H "Authorization: Bearer $(armature token)" http://127.0.0.1:${readEnv(project).PORT}/api/lead`,
   );

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { packagePath } from '../../src/config/paths.js';
@@ -9,9 +9,9 @@ import { tempFolder } from '../support/temp.js';
 export async function shellIn(cwd, script = undefined, variables = {}) {
   const bin = tempFolder();
   for (const name of ['armature', 'solidx-agent']) symlinkSync(CLI, join(bin, name));
-  symlinkSync(packagePath('examples'), join(cwd, 'examples'));
+  cpSync(packagePath('examples'), join(cwd, 'examples'), { recursive: true });
   const armature = await armatureIn(cwd, script, {
-    env: { PATH: [bin, process.env.PATH].join(delimiter), ...variables },
+    env: { ...variables, PATH: [bin, process.env.PATH].join(delimiter) },
   });
   const shell = (lines) =>
     execa('bash', ['-eo', 'pipefail', '-c', lines], {
