@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { InputError, messageOf } from './errors.js';
 import type { CallStatus, JournalEvent, Refusal } from './events.js';
 import { fitOutput, RESULT_LIMIT } from './long-output.js';
@@ -67,10 +67,7 @@ export function failCall(turn: TurnContext, open: CallState, error: unknown): Pr
 
 function digestOf({ name, args }: ToolCall, result: string): string {
   // Joined to the rest, a huge result would be copied twice.
-  const digest = createHash('sha1')
-    .update(`${name}\0${canonicalJson(args)}\0`)
-    .update(result);
-  return digest.digest('base64url').slice(0, 12);
+  return hash('sha1', `${name}\0${canonicalJson(args)}\0${hash('sha1', result)}`, 'base64url').slice(0, 12);
 }
 
 /** Models vary the order of keys between calls that are otherwise the same. */
